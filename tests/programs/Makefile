@@ -1,0 +1,50 @@
+# make -C tests/programs OUT=/abs/dir [VULKAN_INCLUDE=/dir]
+#
+# Builds the test programs into OUT and the fake_hardware layer into OUT/layers. The programs of modern/ need Vulkan 1.4
+# headers and are built only when VULKAN_INCLUDE names a folder that holds vulkan/ and vk_video/.
+#
+# Debian packages to build: gcc make glslang-tools libvulkan-dev libxcb1-dev libx11-dev libwayland-dev
+# To run: mesa-vulkan-drivers vulkan-validationlayers, and for windows xvfb and weston
+
+ifeq ($(filter /%,$(OUT)),)
+$(error set OUT to an absolute path)
+endif
+
+CC = gcc
+CFLAGS = -O2 -g
+GENERATED = $(OUT)/generated
+# vkkit.h defines plain static functions, and no program calls them all.
+COMPILE = $(CC) $(CFLAGS) -Wall -Werror -Wno-unused-function -pthread -I. -I$(GENERATED) -MMD -MP -MF $(GENERATED)/$(@F).d
+LIBRARIES = -Wl,--as-needed -lvulkan -lxcb -ldl
+
+SHADER_SOURCES = $(wildcard *.vert *.frag) $(filter-out %.glsl,$(wildcard shaders/*))
+SHADERS = $(patsubst %,$(GENERATED)/%.h,$(notdir $(SHADER_SOURCES)))
+PROGRAMS = $(patsubst %.c,$(OUT)/%,$(wildcard *.c))
+MODERN_PROGRAMS = $(if $(VULKAN_INCLUDE),$(patsubst modern/%.c,$(OUT)/%,$(wildcard modern/*.c)))
+
+.PHONY: all
+.DELETE_ON_ERROR:
+all: $(PROGRAMS) $(MODERN_PROGRAMS)
+
+$(PROGRAMS): $(OUT)/%: %.c | $(SHADERS)
+	$(COMPILE) $< -o $@ $(LIBRARIES)
+
+$(OUT)/swapchain: LIBRARIES += -lX11 -lwayland-client
+
+$(MODERN_PROGRAMS): $(OUT)/%: modern/%.c | $(SHADERS) $(GENERATED)/modern
+	$(COMPILE) -I$(GENERATED)/modern $< -o $@ $(LIBRARIES)
+
+# Only these two folders are taken, since VULKAN_INCLUDE may hold other libraries' headers too.
+$(GENERATED)/modern: | $(GENERATED)
+	test -d $(VULKAN_INCLUDE)/vulkan
+	mkdir $@
+	ln -s $(abspath $(VULKAN_INCLUDE))/vulkan $(abspath $(VULKAN_INCLUDE))/vk_video $@
+
+VPATH = shaders
+$(SHADERS): $(GENERATED)/%.h: % $(wildcard shaders/*.glsl) | $(GENERATED)
+	glslangValidator --quiet --target-env vulkan1.2 --vn $(subst .,_,$*) -o $@ $<
+
+$(GENERATED):
+	mkdir -p $@
+
+-include $(wildcard $(GENERATED)/*.d)

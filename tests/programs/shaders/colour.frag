@@ -1,0 +1,6 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "packing.glsl"
+layout(location = 0) flat in uint colour;
+layout(location = 0) out vec4 target;
+void main() { target = unpack_colour(colour); }

@@ -1,0 +1,13 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "cell.glsl"
+#include "digest.glsl"
+layout(push_constant) uniform Draw { uint first_cell, slice; };
+layout(binding = 0) readonly buffer Words { uint words[]; };
+layout(location = 0) flat out uint colour;
+void main() {
+    uint sum = EMPTY_DIGEST, first = (gl_InstanceIndex - first_cell) * slice;
+    for (uint i = 0; i < slice; i++) sum = digest_word(sum, words[first + i]);
+    gl_Position = cell_corner(gl_InstanceIndex, gl_VertexIndex);
+    colour = digest_colour(sum);
+}
