@@ -100,7 +100,7 @@ static VkQueueFamilyProperties queue_family(void) {
 static void create_device(const char *const *ignored_layer_names) {
     OK(vkCreateDevice(kit.gpu, &(VkDeviceCreateInfo){S(DEVICE_CREATE_INFO), &enabled.v10, 0,
         1, &(VkDeviceQueueCreateInfo){S(DEVICE_QUEUE_CREATE_INFO), .queueCount = queue_count,
-        .pQueuePriorities = (float[]){1, 1}},
+            .pQueuePriorities = (float[]){1, 1}},
         0, ignored_layer_names, device_extensions.count, device_extensions.names}, NULL, &kit.device));
     vkGetDeviceQueue(kit.device, 0, 0, &kit.queue);
     kit.pool = kept(command_pool());

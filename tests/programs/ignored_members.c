@@ -41,9 +41,9 @@ static void create_resources(void) {
     texture = kept_image(device_image(image));
 
     imageless = kept(CREATE(Framebuffer, FRAMEBUFFER,
-        &(VkFramebufferAttachmentsCreateInfo){S(FRAMEBUFFER_ATTACHMENTS_CREATE_INFO),
-        NULL, 1, &(VkFramebufferAttachmentImageInfo){S(FRAMEBUFFER_ATTACHMENT_IMAGE_INFO), NULL, 0, TARGET_USAGE,
-            TARGET_SIZE, TARGET_SIZE, 1, 1, &(VkFormat){COLOUR}}},
+        &(VkFramebufferAttachmentsCreateInfo){S(FRAMEBUFFER_ATTACHMENTS_CREATE_INFO), NULL, 1,
+            &(VkFramebufferAttachmentImageInfo){S(FRAMEBUFFER_ATTACHMENT_IMAGE_INFO), NULL, 0, TARGET_USAGE,
+                TARGET_SIZE, TARGET_SIZE, 1, 1, &(VkFormat){COLOUR}}},
         VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT, kit.pass, 1, junk("imageless-attachments"), TARGET_SIZE, TARGET_SIZE, 1));
 }
 
@@ -111,7 +111,7 @@ static void write_inline_block(void) {
     void *none = junk("inline-block-arrays");
     vkUpdateDescriptorSets(kit.device, 1, &(VkWriteDescriptorSet){S(WRITE_DESCRIPTOR_SET),
         &(VkWriteDescriptorSetInlineUniformBlock){S(WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK), NULL, 16,
-        (uint32_t[4]){1, 2, 3, 4}},
+            (uint32_t[4]){1, 2, 3, 4}},
         descriptor_set(pool, layout), 0, 0, 16, type, none, none, none}, 0, NULL);
 }
 

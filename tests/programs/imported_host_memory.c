@@ -12,8 +12,8 @@ static Buffer import_copy_of(const uint32_t *contents) {
     Buffer buffer = {.map = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
     CHECK(buffer.map != MAP_FAILED);
     memcpy(buffer.map, contents, BYTES);
-    buffer.handle = CREATE(Buffer, BUFFER, &(VkExternalMemoryBufferCreateInfo){S(EXTERNAL_MEMORY_BUFFER_CREATE_INFO), NULL,
-        HOST_POINTER},
+    buffer.handle = CREATE(Buffer, BUFFER,
+        &(VkExternalMemoryBufferCreateInfo){S(EXTERNAL_MEMORY_BUFFER_CREATE_INFO), NULL, HOST_POINTER},
         .size = BYTES, .usage = STORAGE_BUFFER);
     VkMemoryHostPointerPropertiesEXT pointer = {S(MEMORY_HOST_POINTER_PROPERTIES_EXT)};
     OK(DEVICE_FUNCTION(vkGetMemoryHostPointerPropertiesEXT)(kit.device, HOST_POINTER, buffer.map, &pointer));
