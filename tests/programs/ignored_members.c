@@ -158,20 +158,20 @@ static VkPipeline dynamic_pipeline(void) {
     state.viewports.pScissors = junk("dynamic-viewports");
     if (vertex_input.vertexInputDynamicState) {
         make_dynamic(&state, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT);
-        state.info.pVertexInputState = junk_or(&state.vertex_input, "dynamic-vertex-input", SWIFTSHADER | VALIDATION);
+        SPOIL(state.info.pVertexInputState, "dynamic-vertex-input", SWIFTSHADER | VALIDATION);
     }
     if (state3.extendedDynamicState3SampleMask) {
         make_dynamic(&state, VK_DYNAMIC_STATE_SAMPLE_MASK_EXT);
-        state.multisample.pSampleMask = junk_or(NULL, "dynamic-sample-mask", LAVAPIPE | VALIDATION);
+        SPOIL(state.multisample.pSampleMask, "dynamic-sample-mask", EVERY_DRIVER);
     }
     if (has_dynamic_blend) {
         make_dynamic(&state, VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT);
         make_dynamic(&state, VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT);
         make_dynamic(&state, VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT);
-        state.blend.pAttachments = junk_or(state.attachments, "dynamic-blend", VALIDATION);
+        SPOIL(state.blend.pAttachments, "dynamic-blend", VALIDATION);
     }
     /* The render pass overrides this struct. */
-    state.rendering.pColorAttachmentFormats = junk_or(state.formats, "rendering-formats", VALIDATION);
+    SPOIL(state.rendering.pColorAttachmentFormats, "rendering-formats", VALIDATION);
     state.info.pNext = &state.rendering;
     return create_pipeline(&state);
 }

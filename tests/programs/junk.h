@@ -20,3 +20,5 @@ static void *junk_or(const void *otherwise, const char *name, int except_for) {
 }
 
 static void *junk(const char *name) { return junk_or(NULL, name, 0); }
+
+#define SPOIL(member, name, except_for) (member) = junk_or(member, name, except_for)

@@ -5,8 +5,9 @@
 /* The old ones are Debian 12's: Mesa 22.3 and validation layer 1.3.239. */
 #define FIRST_NEW_VERSION VK_MAKE_API_VERSION(0, 1, 3, 240)
 enum {
-    OLD_LAVAPIPE = 1, NEW_LAVAPIPE = 2, SWIFTSHADER = 4, OLD_VALIDATION = 8, NEW_VALIDATION = 16,
-    LAVAPIPE = OLD_LAVAPIPE | NEW_LAVAPIPE, VALIDATION = OLD_VALIDATION | NEW_VALIDATION
+    OLD_LAVAPIPE = 1, NEW_LAVAPIPE = 2, SWIFTSHADER = 4, OTHER_DRIVER = 8, OLD_VALIDATION = 16, NEW_VALIDATION = 32,
+    VALIDATION = OLD_VALIDATION | NEW_VALIDATION,
+    EVERY_DRIVER = OLD_LAVAPIPE | NEW_LAVAPIPE | SWIFTSHADER | OTHER_DRIVER /* for what none of those tried can bear */
 };
 
 /* Asks the dynamic linker, because the old layer does not answer vkGetPhysicalDeviceToolProperties. */
@@ -26,7 +27,7 @@ static int loaded_validation(void) {
 
 static int loaded_driver(void) {
     if (driver.driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER) return SWIFTSHADER;
-    if (driver.driverID != VK_DRIVER_ID_MESA_LLVMPIPE) return 0;
+    if (driver.driverID != VK_DRIVER_ID_MESA_LLVMPIPE) return OTHER_DRIVER;
     return gpu_properties.apiVersion < FIRST_NEW_VERSION ? OLD_LAVAPIPE : NEW_LAVAPIPE;
 }
 

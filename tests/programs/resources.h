@@ -80,7 +80,8 @@ static VkImageView image_view(VkImage image, VkFormat format) {
 
 static Image device_image(VkImageCreateInfo info) {
     Image image = {unbound_image(info)};
-    image.memory = allocate(image_needs(image.handle), DEVICE_MEMORY, NULL);
+    VkMemoryRequirements needs = image_needs(image.handle);
+    image.memory = allocate_type(needs.size, memory_type(needs.memoryTypeBits, DEVICE_MEMORY, 0), NULL);
     OK(vkBindImageMemory(kit.device, image.handle, image.memory, 0));
     image.view = image_view(image.handle, info.format);
     return image;

@@ -1,12 +1,11 @@
 /* Appends two cells' worth of vertices to a transform feedback buffer each frame, resuming from a counter that only the GPU has
  * written, and draws all of them by byte count. It starts over every eight frames. A keyframe needs the buffer and the counter,
  * and a tool that runs a draw twice, or stops inside the capture and does not end it, appends too much or nothing. */
-#include "scene.h"
+#include "vertex_colours.h"
 
 #include "feedback_capture.vert.h"
-#include "feedback_draw.vert.h"
 
-enum { CELL_VERTICES = 6, NEW_CELLS = 2, CYCLE = CELLS / NEW_CELLS, COUNTER_OFFSET = 8 };
+enum { NEW_CELLS = 2, CYCLE = CELLS / NEW_CELLS, COUNTER_OFFSET = 8 };
 
 static VkPipeline capturing_pipeline(void) {
     PipelineState state;
@@ -14,15 +13,6 @@ static VkPipeline capturing_pipeline(void) {
     state.info.stageCount = 1;
     state.assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
     state.rasterization.rasterizerDiscardEnable = VK_TRUE;
-    return create_pipeline(&state);
-}
-
-static VkPipeline drawing_pipeline(void) {
-    PipelineState state;
-    describe_pipeline(&state, scene.layout, kept(SHADER(feedback_draw_vert)), scene.fragment);
-    state.assembly.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
-    state.vertex_input = (VkPipelineVertexInputStateCreateInfo){S(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO), NULL, 0,
-        1, &(VkVertexInputBindingDescription){0, 4}, 1, &(VkVertexInputAttributeDescription){0, 0, VK_FORMAT_R32_UINT}};
     return create_pipeline(&state);
 }
 
@@ -36,7 +26,7 @@ int main(int argc, char **argv) {
     if (!limits.transformFeedbackDraw || !limits.transformFeedbackQueries)
         quit(UNSUPPORTED, "the driver lacks transform feedback draws or queries");
     open_scene();
-    VkPipeline capturing = kept(capturing_pipeline()), drawing = kept(drawing_pipeline());
+    VkPipeline capturing = kept(capturing_pipeline()), drawing = kept(vertex_colours_pipeline());
     Buffer vertices = kept_buffer(device_buffer(CELLS * CELL_VERTICES * 4,
         VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT));
     Buffer counter = kept_buffer(device_buffer(COUNTER_OFFSET + 4,

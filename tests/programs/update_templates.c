@@ -2,10 +2,9 @@
  * the gaps, a stride of zero, part of an array, an entry that runs on into the next binding, an inline uniform block written in
  * two pieces, and a pushed template. The data ends at an unreadable page and is overwritten straight after the call.
  * A tool that guesses the layout, reads too much or keeps the pointer gets other descriptors or crashes. */
+#include "page_end.h"
 #include "words.h"
 #include <stddef.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "update_templates.frag.h"
 
@@ -38,9 +37,6 @@ static Words slots;
 static Image images[IMAGES];
 static VkBufferView views[SLOTS];
 static VkSampler sampler;
-static char *unreadable;
-
-static void *junk_before_unreadable_page(size_t size) { return memset(unreadable - size, 0xbd, size); }
 
 static uint32_t slot_for(uint32_t use) { return (frame + 3 * use) % SLOTS; }
 static uint32_t slot_value(uint32_t use) { return slots.model[slot_for(use) * SLOT_WORDS]; }
@@ -51,7 +47,7 @@ static VkDescriptorBufferInfo slot_range(uint32_t use) {
 
 /* Cell N shows the Nth descriptor or inline word of update_templates.frag. */
 static void update(VkDescriptorSet set, VkDescriptorUpdateTemplate template) {
-    Data *data = junk_before_unreadable_page(sizeof *data);
+    Data *data = junk_at_page_end(sizeof *data);
     data->repeated = slot_range(0);
     expected[0] = expected[1] = slot_value(0);
     for (uint32_t i = 0; i < 3; i++) {
@@ -68,7 +64,7 @@ static void update(VkDescriptorSet set, VkDescriptorUpdateTemplate template) {
     expected[9] = data->block_start[0] = frame_colour(9);
     for (uint32_t i = 0; i < 3; i++) expected[10 + i] = data->block_end[i] = frame_colour(10 + i);
     vkUpdateDescriptorSetWithTemplate(kit.device, set, template, data);
-    junk_before_unreadable_page(sizeof *data);
+    junk_at_page_end(sizeof *data);
 }
 
 static struct { VkPipelineLayout layout; VkPipeline pipeline; VkDescriptorUpdateTemplate template; } pushed;
@@ -83,10 +79,10 @@ static void create_pushed(void) {
 }
 
 static void show_pushed(VkCommandBuffer cb, uint32_t cell) {
-    PushedData *data = junk_before_unreadable_page(sizeof *data);
+    PushedData *data = junk_at_page_end(sizeof *data);
     data->info = slot_range(cell);
     DEVICE_FUNCTION(vkCmdPushDescriptorSetWithTemplateKHR)(cb, pushed.template, pushed.layout, 0, data);
-    junk_before_unreadable_page(sizeof *data);
+    junk_at_page_end(sizeof *data);
     draw_digests(cb, pushed.layout, 4, cell, 1);
     expected[cell] = digest(slots.model + slot_for(cell) * SLOT_WORDS, 4);
 }
@@ -115,10 +111,6 @@ static VkDescriptorPool inline_block_pool(void) {
 
 int main(int argc, char **argv) {
     read_options(argc, argv, NULL);
-    size_t page = getpagesize();
-    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    unreadable = pages + page;
-    CHECK(pages != MAP_FAILED && !mprotect(unreadable, page, PROT_NONE));
     open_instance();
     NEED(v13.inlineUniformBlock);
     need_extension("VK_KHR_push_descriptor", NULL);
@@ -146,5 +138,4 @@ int main(int argc, char **argv) {
         end_drawing(cb);
     }
     close_scene();
-    munmap(pages, 2 * page);
 }
