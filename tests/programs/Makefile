@@ -21,10 +21,12 @@ SHADER_SOURCES = $(wildcard *.vert *.frag) $(filter-out %.glsl,$(wildcard shader
 SHADERS = $(patsubst %,$(GENERATED)/%.h,$(notdir $(SHADER_SOURCES)))
 PROGRAMS = $(patsubst %.c,$(OUT)/%,$(wildcard *.c))
 MODERN_PROGRAMS = $(if $(VULKAN_INCLUDE),$(patsubst modern/%.c,$(OUT)/%,$(wildcard modern/*.c)))
+LAYER = $(OUT)/layers/libVkLayer_framelens_fake_hardware.so
+LAYER_MANIFEST = $(OUT)/layers/fake_hardware.json
 
 .PHONY: all
 .DELETE_ON_ERROR:
-all: $(PROGRAMS) $(MODERN_PROGRAMS)
+all: $(PROGRAMS) $(MODERN_PROGRAMS) $(LAYER) $(LAYER_MANIFEST)
 
 $(PROGRAMS): $(OUT)/%: %.c | $(SHADERS)
 	$(COMPILE) $< -o $@ $(LIBRARIES)
@@ -40,11 +42,17 @@ $(GENERATED)/modern: | $(GENERATED)
 	mkdir $@
 	ln -s $(abspath $(VULKAN_INCLUDE))/vulkan $(abspath $(VULKAN_INCLUDE))/vk_video $@
 
+$(LAYER): $(wildcard fake_hardware/*.[ch]) | $(OUT)/layers
+	$(CC) $(CFLAGS) -Wall -Werror -pthread -shared -fPIC -fvisibility=hidden $(filter %.c,$^) -o $@
+
+$(LAYER_MANIFEST): fake_hardware/fake_hardware.json | $(OUT)/layers
+	cp $< $@
+
 VPATH = shaders
 $(SHADERS): $(GENERATED)/%.h: % $(wildcard shaders/*.glsl) | $(GENERATED)
 	glslangValidator --quiet --target-env vulkan1.2 --vn $(subst .,_,$*) -o $@ $<
 
-$(GENERATED):
+$(GENERATED) $(OUT)/layers:
 	mkdir -p $@
 
 -include $(wildcard $(GENERATED)/*.d)
