@@ -1,0 +1,49 @@
+//! Builds the Vulkan layer for the binary to embed, because `cargo install` installs no libraries.
+//!
+//! With FRAMELENS_SKIP_LAYER_BUILD set, nothing is embedded, and the binary takes the layer that
+//! `cargo build --workspace` leaves beside it.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-env-changed=FRAMELENS_SKIP_LAYER_BUILD");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let embedded = out.join("vulkan-layer.so");
+    if env::var_os("FRAMELENS_SKIP_LAYER_BUILD").is_some() {
+        return Ok(std::fs::write(embedded, [])?);
+    }
+    for input in [
+        "../../Cargo.toml",
+        "../../Cargo.lock",
+        "../file",
+        "../recorder",
+        "../schema",
+        "../spirv",
+        "../texel",
+        "../vulkan",
+    ] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    let (target, folder) = (env::var("TARGET")?, out.join("layers"));
+    let status = Command::new(env::var("CARGO")?)
+        .args([
+            "build",
+            "--locked",
+            "--release",
+            "--package",
+            "framelens-vulkan-layer",
+            "--target",
+            &target,
+            "--target-dir",
+        ])
+        .arg(&folder)
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    if !status.success() {
+        return Err("the Vulkan layer did not build".into());
+    }
+    std::fs::copy(folder.join(target).join("release/libframelens_vulkan_layer.so"), embedded)?;
+    Ok(())
+}

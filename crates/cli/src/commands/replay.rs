@@ -1,0 +1,129 @@
+use super::{DeviceChoice, OpenCapture};
+use crate::output::{self, counted};
+use crate::window::Window;
+use crate::{CHECK_FAILED, picture};
+use anyhow::{Context, Result, bail, ensure};
+use framelens_host::{Tally, Verdict, Verification};
+use framelens_query::{FrameRange, Query, Replay, Reply, Subject};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+/// Replay a capture; no display is needed
+#[derive(clap::Args)]
+pub struct Arguments {
+    file: PathBuf,
+    /// Stop after frame B, and verify, save or show only from frame A
+    #[arg(long, value_name = "A-B")]
+    frames: Option<FrameRange>,
+    /// Compare each picture and each readback with the program's own
+    #[arg(long)]
+    verify: bool,
+    /// Save each frame's picture as DIR/frame-000005.png
+    #[arg(long, value_name = "DIR")]
+    screenshots: Option<PathBuf>,
+    /// Show the frames in a window
+    #[arg(long)]
+    window: bool,
+    /// Start again at the end, until the window is closed or you interrupt
+    #[arg(long = "loop", conflicts_with = "verify")]
+    repeat: bool,
+    #[command(flatten)]
+    device: DeviceChoice,
+}
+
+pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
+    let mut capture = OpenCapture::new(arguments.file, Some(arguments.device))?;
+    let frames = arguments
+        .frames
+        .unwrap_or(FrameRange { first: capture.outline.frames().first, last: capture.outline.frames().last });
+    if let Some(folder) = &arguments.screenshots {
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    }
+    let pictures = arguments.window || arguments.screenshots.is_some();
+    let query = Query::Replay(Replay { frames: Some(frames), pictures, checks: arguments.verify, careful: false });
+    let (mut tally, mut window, mut screenshots) = (Tally::default(), Window::default(), BTreeSet::new());
+    let bar = output::progress("replaying", Some(frames.last));
+    loop {
+        let answer = capture.ask(query.clone(), &bar, |reply, texels| {
+            match reply {
+                Reply::Check(check) => tally.add(check),
+                Reply::Picture { frame, presented, image } => {
+                    if let Some(folder) = &arguments.screenshots {
+                        output::write_file(
+                            &folder.join(format!("frame-{frame:06}.png")),
+                            &picture::to_png(&image, texels, presented)?,
+                        )?;
+                        screenshots.insert(frame);
+                    }
+                    if arguments.window {
+                        window.show(frame, &image, texels)?;
+                        ensure!(!window.is_closed(), "the window was closed before the replay had finished");
+                    }
+                }
+                _ => {}
+            }
+            Ok(())
+        });
+        if window.is_closed() && !arguments.verify {
+            break;
+        }
+        answer?;
+        if arguments.window && !window.has_shown() {
+            bail!("there is no picture to show in {frames}");
+        } else if !arguments.repeat {
+            break;
+        }
+    }
+    if tally.has_difference() {
+        bar.set_message("a checksum differs; replaying again to see whether it repeats");
+    }
+    let verification =
+        arguments.verify.then(|| tally.judge(&mut capture.replayer, &capture.path, frames)).transpose()?;
+    bar.finish_and_clear();
+    let without_picture = u64::from(frames.last - frames.first) + 1 - screenshots.len() as u64;
+    if arguments.screenshots.is_some() && without_picture > 0 && !window.is_closed() {
+        output::tell(&format!(
+            "warning: {} neither presented nor wrote a colour target, and so gave no screenshot",
+            counted(without_picture, "frame")
+        ));
+    }
+    let verified = verification.as_ref().map(|verification| verification.verdict == Verdict::Matches);
+    if json {
+        output::print_json(
+            &serde_json::json!({"frames": frames, "screenshots": screenshots.len(), "verified": verified, "verification": verification}),
+        )?;
+    } else {
+        output::print_lines(
+            verification
+                .map_or_else(|| vec![format!("replayed {frames}")], |verification| explain(&verification, frames)),
+        )?;
+    }
+    Ok(if verified == Some(false) { CHECK_FAILED } else { 0 })
+}
+
+fn explain(verification: &Verification, frames: FrameRange) -> Vec<String> {
+    let Verification { verdict, pictures, readbacks, first_difference } = verification;
+    let compared = [counted(pictures.compared, "picture"), counted(readbacks.compared, "readback")];
+    let Some(first) = first_difference else {
+        return vec![match verdict {
+            Verdict::Matches => format!("verified {frames}: {} and {} match the program's", compared[0], compared[1]),
+            _ => format!(
+                "not verified: there is nothing to compare in {frames}, because the program showed and read back nothing, or was recorded with --no-checksums"
+            ),
+        }];
+    };
+    let place = first.frame.map_or(format!("the work after frame {}", frames.last), |frame| format!("frame {frame}"));
+    let what = match first.subject {
+        Subject::Picture => format!("its picture (image {})", first.resource),
+        Subject::Readback => format!("what the program read back (from object {})", first.resource),
+    };
+    let cause = match verdict {
+        Verdict::NotDeterministic => {
+            "the program is not deterministic: replays of the same calls differ from each other there"
+        }
+        _ => "the replay is wrong, or this driver computes differently: every replay gives the same other result",
+    };
+    let totals =
+        format!("{} of {} and {} of {} differ", pictures.different, compared[0], readbacks.different, compared[1]);
+    vec![format!("not verified: {place} is the first to differ, in {what}"), cause.into(), totals]
+}

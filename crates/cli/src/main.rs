@@ -1,0 +1,73 @@
+//! The `framelens` command line.
+
+mod commands;
+mod layers;
+mod output;
+mod picture;
+mod window;
+
+use clap::{Parser, Subcommand};
+use commands::{calls, capture, doctor, events, info, replay, save};
+use framelens_query::{Failure, FailureKind};
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+const CHECK_FAILED: u8 = 1;
+const WRONG_USE: u8 = 2;
+const CANNOT_DO: u8 = 3;
+
+/// Records a Vulkan program, replays it, and shows any draw of any frame.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 success; 1 a check failed; 2 wrong use or a bad file; 3 this driver or device cannot do it."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Report as JSON on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Capture(capture::Arguments),
+    Info(info::Arguments),
+    Calls(calls::Arguments),
+    Events(events::Arguments),
+    Replay(replay::Arguments),
+    Save(save::Arguments),
+    Doctor(doctor::Arguments),
+    #[command(name = framelens_host::REPLAY_COMMAND, hide = true)]
+    ReplayProcess,
+}
+
+fn run(Cli { command, json }: Cli) -> anyhow::Result<u8> {
+    match command {
+        Command::Capture(arguments) => capture::run(arguments, json),
+        Command::Info(arguments) => info::run(arguments, json).map(|()| 0),
+        Command::Calls(arguments) => calls::run(arguments, json).map(|()| 0),
+        Command::Events(arguments) => events::run(arguments, json).map(|()| 0),
+        Command::Replay(arguments) => replay::run(arguments, json),
+        Command::Save(arguments) => save::run(arguments, json).map(|()| 0),
+        Command::Doctor(arguments) => doctor::run(arguments, json),
+        Command::ReplayProcess => {
+            Ok(framelens_host::serve_standard_streams(framelens_vulkan_replay::answer).map(|()| 0)?)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    ExitCode::from(run(Cli::parse()).unwrap_or_else(|error| {
+        // The reader has what it wanted, as with `| head`.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe) {
+            return 0;
+        }
+        output::tell(&format!("error: {error:#}"));
+        match error.downcast_ref::<Failure>().map(|failure| failure.kind) {
+            Some(FailureKind::Unsupported | FailureKind::Crashed) => CANNOT_DO,
+            _ => WRONG_USE,
+        }
+    }))
+}

@@ -1,0 +1,96 @@
+//! Writing results, warnings, progress and files.
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::Duration;
+
+/// Text from a capture or a program, made unable to move the cursor or recolour the terminal.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|symbol| if symbol.is_control() { symbol.escape_default().to_string() } else { symbol.into() })
+        .collect()
+}
+
+/// A line for the user, on standard error.
+pub fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "framelens: {}", printable(message));
+}
+
+pub fn print_lines<S: AsRef<str>>(lines: impl IntoIterator<Item = S>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    lines.into_iter().try_for_each(|line| writeln!(out, "{}", printable(line.as_ref())))?;
+    Ok(out.flush()?)
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)?)
+}
+
+/// Prints `{"NAME": [...]}` an item at a time, for lists that may not fit in memory.
+pub struct JsonList {
+    name: &'static str,
+    is_open: bool,
+}
+
+impl JsonList {
+    pub fn new(name: &'static str) -> Self {
+        JsonList { name, is_open: false }
+    }
+
+    pub fn extend(&mut self, items: &[impl serde::Serialize]) -> Result<()> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        for item in items {
+            if std::mem::replace(&mut self.is_open, true) {
+                write!(out, ",")
+            } else {
+                write!(out, "{{\"{}\": [", self.name)
+            }?;
+            write!(out, "\n  {}", serde_json::to_string(item)?)?;
+        }
+        Ok(out.flush()?)
+    }
+
+    pub fn finish(self) -> Result<()> {
+        print_lines(if self.is_open {
+            vec![String::new(), "]}".into()]
+        } else {
+            vec![format!("{{\"{}\": []}}", self.name)]
+        })
+    }
+}
+
+/// Shown only on a terminal. With no length, it is a spinner.
+pub fn progress(message: &'static str, frames: Option<u32>) -> ProgressBar {
+    let template =
+        if frames.is_some() { "{spinner} {msg} {wide_bar} {pos}/{len} frames, {elapsed}" } else { "{spinner} {msg}" };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(frames.unwrap_or(0).into())
+        .with_style(style)
+        .with_message(message)
+        .with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Replaces a file only once all of the new one has been written.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        ensure!(path.is_file() || !path.exists(), "it is not a regular file");
+        let permissions = PermissionsExt::from_mode(0o666);
+        let mut fresh = tempfile::Builder::new()
+            .permissions(permissions)
+            .tempfile_in(path.parent().unwrap_or(&path))
+            .map_err(|cause| io::Error::from(cause.kind()))?;
+        fresh.write_all(bytes)?;
+        Ok(fresh.persist(path).map(drop)?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,97 @@
+//! What a capture holds, rebuilt from its chunk headers without decompressing anything.
+
+use crate::chunk::{self, Chunk, Kind};
+use crate::{Device, Error, Fact, Process};
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+
+const MAX_FACT_BYTES: u64 = 16 << 20;
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frames {
+    pub first: u32,
+    pub last: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct Outline {
+    pub version: u32,
+    pub facts: Vec<Fact>,
+    /// Whether the recording ran to the program's end and the file has all of it.
+    pub complete: bool,
+    pub last_ended_frame: u32,
+    pub file_bytes: u64,
+    /// The length of the file up to the end of its last whole chunk.
+    pub readable_bytes: u64,
+    /// The size of the records before compression.
+    pub record_bytes: u64,
+}
+
+impl Outline {
+    pub fn read(file: &File) -> Result<Self, Error> {
+        Self::scan(file, false)
+    }
+
+    /// Also checks every chunk against its checksum.
+    pub fn read_and_check(file: &File) -> Result<Self, Error> {
+        Self::scan(file, true)
+    }
+
+    fn scan(file: &File, check_all: bool) -> Result<Self, Error> {
+        let mut outline = Outline {
+            version: chunk::read_version(file)?,
+            file_bytes: file.metadata()?.len(),
+            readable_bytes: chunk::FILE_HEADER_BYTES,
+            ..Outline::default()
+        };
+        let (mut payload, mut fact_bytes) = (Vec::new(), 0);
+        while let Some(chunk) = Chunk::at(file, outline.readable_bytes, outline.file_bytes)? {
+            let header = chunk.header;
+            if header.position != outline.record_bytes || header.frame < outline.last_ended_frame || outline.complete {
+                return Err(chunk.damaged("a chunk is missing or out of order"));
+            }
+            if check_all || header.kind == Kind::Fact {
+                chunk.read_payload(file, &mut payload)?;
+            }
+            if header.kind == Kind::Fact {
+                fact_bytes += u64::from(header.stored_bytes);
+                if fact_bytes > MAX_FACT_BYTES {
+                    return Err(chunk.damaged("its facts are larger than the limit of 16 MiB"));
+                }
+                outline.facts.push(serde_json::from_slice(&payload).map_err(|cause| chunk.damaged(cause))?);
+            }
+            outline.complete = header.kind == Kind::End;
+            outline.last_ended_frame = header.frame;
+            outline.record_bytes += u64::from(header.raw_bytes);
+            outline.readable_bytes = chunk.end();
+        }
+        Ok(outline)
+    }
+
+    /// The finished frames. A run in which no frame ends is one frame.
+    pub fn frames(&self) -> Frames {
+        Frames { first: 1, last: self.last_ended_frame.max(1) }
+    }
+
+    pub fn process(&self) -> Option<&Process> {
+        self.facts.iter().find_map(|fact| if let Fact::Process(process) = fact { Some(process) } else { None })
+    }
+
+    pub fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.facts.iter().filter_map(|fact| if let Fact::Device(device) = fact { Some(device) } else { None })
+    }
+
+    pub fn unrecorded(&self) -> impl Iterator<Item = &str> {
+        self.facts.iter().filter_map(|fact| if let Fact::Unrecorded(what) = fact { Some(what.as_str()) } else { None })
+    }
+
+    pub fn stopped(&self) -> Option<&str> {
+        self.facts.iter().find_map(|fact| if let Fact::Stopped(why) = fact { Some(why.as_str()) } else { None })
+    }
+
+    pub fn hidden_extensions(&self) -> Vec<&str> {
+        let lists =
+            self.facts.iter().filter_map(|fact| if let Fact::Hidden(names) = fact { Some(names) } else { None });
+        lists.flatten().map(String::as_str).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+}

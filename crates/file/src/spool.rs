@@ -1,0 +1,136 @@
+//! The bounded queue between a program's threads and the thread that compresses its records.
+//!
+//! It is a ring in a shared file. A record leaves the ring only once it is in the capture, so when the program is
+//! killed, another process can finish the capture from what the ring still holds.
+
+use crate::{Error, Outline, Writer};
+use memmap2::{MmapOptions, MmapRaw};
+use rustix::fs::{FallocateFlags, FlockOperation};
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
+
+pub const CAPACITY: usize = 16 << 20;
+const STATUS_BYTES: usize = 4096;
+
+/// Shared with whoever watches the recording. All zeros is its first state.
+#[repr(C)]
+pub struct Status {
+    written: AtomicU64,
+    saved: AtomicU64,
+    pub frames: AtomicU32,
+    /// How many submits carried work.
+    pub submits: AtomicU64,
+    /// How many instances or contexts are alive. With none, the program is finished with the API.
+    pub open_connections: AtomicU32,
+    /// Not zero once the capture can no longer be complete.
+    pub stopped: AtomicU32,
+}
+
+pub struct Spool {
+    status: MmapRaw,
+    ring: MmapRaw,
+    /// The ring is in the file too, and so outlives its process.
+    shared: bool,
+    file: File,
+}
+
+impl Spool {
+    /// Holds a lock on the file for as long as this process lives. Where there is no room for the ring in the file,
+    /// it is private, and only the rescue of a killed program's last moments is lost.
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let unready = path.with_extension("new");
+        let file = File::options().read(true).write(true).create_new(true).open(&unready)?;
+        rustix::fs::fcntl_lock(&file, FlockOperation::LockExclusive)?;
+        // Allocating now keeps a full disk from raising SIGBUS in the program later.
+        let allocate = |bytes: usize| rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, bytes as u64);
+        allocate(STATUS_BYTES)?;
+        if allocate(STATUS_BYTES + CAPACITY).is_err() {
+            file.set_len(STATUS_BYTES as u64)?;
+        }
+        std::fs::rename(unready, path)?;
+        Self::map(file)
+    }
+
+    pub fn open(path: &Path) -> io::Result<Self> {
+        Self::map(File::options().read(true).write(true).open(path)?)
+    }
+
+    fn map(file: File) -> io::Result<Self> {
+        let shared = file.metadata()?.len() == (STATUS_BYTES + CAPACITY) as u64;
+        let mut ring = MmapOptions::new();
+        ring.len(CAPACITY);
+        let ring = if shared { ring.offset(STATUS_BYTES as u64).map_raw(&file)? } else { ring.map_anon()?.into() };
+        Ok(Spool { status: MmapOptions::new().len(STATUS_BYTES).map_raw(&file)?, ring, shared, file })
+    }
+
+    /// Whether the process that created an opened spool has ended.
+    pub fn is_abandoned(&self) -> bool {
+        rustix::fs::fcntl_lock(&self.file, FlockOperation::NonBlockingLockShared).is_ok()
+    }
+
+    pub fn status(&self) -> &Status {
+        // SAFETY: the map starts on a page, and any bits are a valid `Status`, which holds only atomics.
+        unsafe { &*self.status.as_ptr().cast() }
+    }
+
+    pub fn waiting_bytes(&self) -> usize {
+        (self.status().written.load(Acquire) - self.status().saved.load(Acquire)) as usize
+    }
+
+    /// Where `length` bytes at a position of the stream lie in the ring: in two pieces, since it wraps.
+    fn pieces(&self, position: u64, length: usize) -> [(*mut u8, usize); 2] {
+        let (ring, start) = (self.ring.as_mut_ptr(), position as usize % CAPACITY);
+        let first = length.min(CAPACITY - start);
+        [(ring.wrapping_add(start), first), (ring, length - first)]
+    }
+
+    /// Appends one fragment if there is room. Only one thread at a time may call this.
+    pub fn try_push(&self, fragment: [&[u8]; 3]) -> bool {
+        if self.waiting_bytes() + fragment.iter().map(|piece| piece.len()).sum::<usize>() > CAPACITY {
+            return false;
+        }
+        let mut position = self.status().written.load(Relaxed);
+        for mut bytes in fragment {
+            for (to, length) in self.pieces(position, bytes.len()) {
+                // SAFETY: the piece is inside the ring, in the part that the reader has released.
+                unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), length) };
+                (bytes, position) = (&bytes[length..], position + length as u64);
+            }
+        }
+        self.status().written.store(position, Release);
+        true
+    }
+
+    /// Moves everything that the writer lacks into its file.
+    pub fn drain(&self, writer: &mut Writer, scratch: &mut Vec<u8>) -> io::Result<()> {
+        let missing = self.status().written.load(Acquire).checked_sub(writer.position());
+        let missing = missing.filter(|&bytes| bytes <= CAPACITY as u64);
+        let missing = missing.ok_or_else(|| io::Error::other("the spool does not continue the capture"))?;
+        scratch.clear();
+        for (from, length) in self.pieces(writer.position(), missing as usize) {
+            // SAFETY: the piece is inside the ring, in the part that is written and not yet released.
+            scratch.extend_from_slice(unsafe { std::slice::from_raw_parts(from, length) });
+        }
+        writer.write_fragments(scratch)?;
+        writer.flush()?;
+        self.status().saved.store(writer.position(), Release);
+        Ok(())
+    }
+
+    /// Finishes the capture of a process that has ended. `exited` says that it ended of its own accord.
+    pub fn recover(&self, capture: File, exited: bool) -> Result<(), Error> {
+        let outline = Outline::read(&capture)?;
+        if outline.complete || !self.shared {
+            return Ok(());
+        }
+        let mut writer = Writer::resume(capture, &outline)?;
+        self.drain(&mut writer, &mut Vec::new())?;
+        let status = self.status();
+        if status.stopped.load(Acquire) == 0 && (exited || status.open_connections.load(Acquire) == 0) {
+            writer.finish()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! Appends records to a capture. Whatever it has written is a readable file.
+
+use crate::chunk::{self, Header, Kind};
+use crate::record::Fragment;
+use crate::{Error, Head, Outline, Record, checksum, fragments};
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use zstd::stream::raw::{CParameter, Encoder, InBuffer, Operation, OutBuffer};
+
+const CHUNK_BYTES: usize = 4 << 20;
+const LEVEL: i32 = 1;
+/// Consecutive frames are nearly alike, so the window should hold several.
+const WINDOW_LOG: u32 = 24;
+
+pub struct Writer {
+    file: File,
+    length: u64,
+    position: u64,
+    frame: u32,
+    encoder: Encoder<'static>,
+    started: bool,
+    waiting: Vec<u8>,
+    compressed: Vec<u8>,
+}
+
+impl Writer {
+    pub fn create(file: File) -> io::Result<Self> {
+        file.write_all_at(&chunk::file_header(), 0)?;
+        Self::at(file, chunk::FILE_HEADER_BYTES, 0, 0)
+    }
+
+    /// Continues after the last whole chunk of a file whose writer died.
+    pub fn resume(file: File, outline: &Outline) -> Result<Self, Error> {
+        file.set_len(outline.readable_bytes)?;
+        Ok(Self::at(file, outline.readable_bytes, outline.record_bytes, outline.last_ended_frame)?)
+    }
+
+    fn at(file: File, length: u64, position: u64, frame: u32) -> io::Result<Self> {
+        let mut encoder = Encoder::new(LEVEL)?;
+        encoder.set_parameter(CParameter::WindowLog(WINDOW_LOG))?;
+        encoder.set_parameter(CParameter::HashLog(17))?;
+        Ok(Writer {
+            file,
+            length,
+            position,
+            frame,
+            encoder,
+            started: false,
+            waiting: Vec::new(),
+            compressed: Vec::new(),
+        })
+    }
+
+    /// How much of the record stream is in the file.
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    pub fn write(&mut self, head: &Head, body: &[u8]) -> io::Result<()> {
+        let mut result = Ok(());
+        fragments(head, body, &mut Vec::new(), |pieces| {
+            if result.is_ok() {
+                result = self.write_fragments(&pieces.concat());
+            }
+        });
+        result
+    }
+
+    /// Takes whole fragments. A chunk ends with each frame, so that a cut loses no frame before it.
+    pub fn write_fragments(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        while !bytes.is_empty() {
+            let fragment = Fragment::at_start_of(bytes).ok_or_else(|| io::Error::other("a record is cut short"))?;
+            let whole;
+            (whole, bytes) = bytes.split_at(fragment.len());
+            match (fragment.is_first && fragment.is_last).then(|| Record::parse(fragment.payload)).flatten() {
+                Some(Record { head: Head::Fact, body }) => {
+                    self.flush()?;
+                    self.append(Kind::Fact, body, whole.len())?;
+                }
+                Some(Record { head: Head::FrameEnd { number, .. }, .. }) => {
+                    self.waiting.extend_from_slice(whole);
+                    self.frame = number;
+                    self.flush()?;
+                }
+                _ => self.waiting.extend_from_slice(whole),
+            }
+            if self.waiting.len() >= CHUNK_BYTES {
+                self.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
+        let mut compressed = std::mem::take(&mut self.compressed);
+        compressed.clear();
+        compressed.reserve(zstd::zstd_safe::compress_bound(self.waiting.len()) + 1024);
+        let (mut input, mut output) = (InBuffer::around(&self.waiting), OutBuffer::around(&mut compressed));
+        while input.pos() < self.waiting.len() {
+            self.encoder.run(&mut input, &mut output)?;
+        }
+        while self.encoder.flush(&mut output)? > 0 {}
+        self.append(if self.started { Kind::More } else { Kind::Start }, &compressed, self.waiting.len())?;
+        (self.started, self.compressed) = (true, compressed);
+        self.waiting.clear();
+        Ok(())
+    }
+
+    /// Marks the capture as complete.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.flush()?;
+        self.append(Kind::End, &[], 0)
+    }
+
+    fn append(&mut self, kind: Kind, payload: &[u8], raw_bytes: usize) -> io::Result<()> {
+        let (stored_bytes, raw_bytes) = (payload.len() as u32, raw_bytes as u32);
+        let header = Header {
+            kind,
+            stored_bytes,
+            raw_bytes,
+            frame: self.frame,
+            position: self.position,
+            checksum: checksum(payload),
+        };
+        let header = header.to_bytes();
+        self.file.write_all_at(&header, self.length)?;
+        self.file.write_all_at(payload, self.length + header.len() as u64)?;
+        self.length += (header.len() + payload.len()) as u64;
+        self.position += u64::from(raw_bytes);
+        Ok(())
+    }
+}

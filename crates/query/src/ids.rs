@@ -1,0 +1,110 @@
+//! The names of events, frames and resources, as users type them and as JSON holds them.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
+
+/// `FRAME:N`, both counted from 1.
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(into = "String", try_from = "String")]
+pub struct EventId {
+    pub frame: u32,
+    pub number: u64,
+}
+
+/// `A-B` or `A`, inclusive.
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameRange {
+    pub first: u32,
+    pub last: u32,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[serde(into = "String", try_from = "String")]
+pub struct ResourceId(pub u64);
+
+fn counted<T: FromStr + Default + PartialEq>(text: &str) -> Option<T> {
+    text.trim().parse().ok().filter(|number| *number != T::default())
+}
+
+impl FromStr for EventId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let id = text
+            .split_once(':')
+            .and_then(|(frame, number)| Some(EventId { frame: counted(frame)?, number: counted(number)? }));
+        id.ok_or_else(|| "an event is FRAME:N, both counted from 1, as in 5:12".into())
+    }
+}
+
+impl FromStr for FrameRange {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        match (counted(first), counted(last)) {
+            (Some(first), Some(last)) if first <= last => Ok(FrameRange { first, last }),
+            (Some(_), Some(_)) => Err("the range ends before it starts".into()),
+            _ => Err("frames are A or A-B, counted from 1, as in 5-12".into()),
+        }
+    }
+}
+
+impl FromStr for ResourceId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        counted(text)
+            .map(ResourceId)
+            .ok_or_else(|| "a resource's id is a number, as `events` and `calls` show it".into())
+    }
+}
+
+impl FrameRange {
+    pub fn contains(&self, frame: u32) -> bool {
+        (self.first..=self.last).contains(&frame)
+    }
+}
+
+impl fmt::Display for EventId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(&format!("{}:{}", self.frame, self.number))
+    }
+}
+
+impl fmt::Display for FrameRange {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.first == self.last {
+            write!(out, "frame {}", self.first)
+        } else {
+            write!(out, "frames {}-{}", self.first, self.last)
+        }
+    }
+}
+
+impl fmt::Display for ResourceId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+macro_rules! as_json_string {
+    ($($id:ty),*) => {$(
+        impl From<$id> for String {
+            fn from(id: $id) -> String {
+                id.to_string()
+            }
+        }
+
+        impl TryFrom<String> for $id {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                text.parse()
+            }
+        }
+    )*};
+}
+
+as_json_string!(EventId, ResourceId);

@@ -1,0 +1,215 @@
+//! Requests and answers about a capture, free of any graphics API's types, and their form on a pipe.
+
+mod ids;
+pub mod protocol;
+
+pub use ids::{EventId, FrameRange, ResourceId};
+
+use framelens_texel::TexelFormat;
+use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
+
+/// A request names all that it depends on, so any replay process can answer it.
+#[derive(Serialize, Deserialize, Clone, Debug)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    Devices,
+    About { capture: OsString, device: Option<String>, query: Query },
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug)]
+#[serde(rename_all = "snake_case")]
+pub enum Query {
+    /// With no frame, every call, also those after the last frame.
+    Calls {
+        frame: Option<u32>,
+    },
+    Events {
+        frame: u32,
+    },
+    Replay(Replay),
+    /// A resource just after an event; by default the event's first target.
+    Contents {
+        at: EventId,
+        resource: Option<ResourceId>,
+        level: Option<u32>,
+        layer: Option<u32>,
+    },
+    /// Runs up to an event and no further, to learn whether the driver survives it.
+    RunTo {
+        at: EventId,
+    },
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, Default)]
+pub struct Replay {
+    pub frames: Option<FrameRange>,
+    pub pictures: bool,
+    pub checks: bool,
+    /// Reports each call before making it, and lets the GPU finish after each submit.
+    pub careful: bool,
+}
+
+/// A request gets any number of these, and then an end or a [`Failure`].
+#[derive(Serialize, Deserialize, Clone, Debug)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    Warning(String),
+    FrameDone(u32),
+    Position(Position),
+    Device(DeviceInfo),
+    Calls(Vec<CallInfo>),
+    Events(Vec<Event>),
+    Check(Check),
+    /// The attachment holds the texels.
+    Picture {
+        frame: u32,
+        presented: bool,
+        image: ImageInfo,
+    },
+    /// The attachment holds the texels or the buffer's bytes.
+    Contents {
+        resource: ResourceId,
+        image: Option<ImageInfo>,
+    },
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
+pub struct Position {
+    pub frame: u32,
+    pub call: String,
+    /// The first and last event of the commands that the call submits.
+    pub events: Option<(u64, u64)>,
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug)]
+pub struct DeviceInfo {
+    pub api: String,
+    pub name: String,
+    pub api_version: String,
+    pub software: bool,
+    pub hidden_extensions: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug)]
+pub struct CallInfo {
+    /// Absent after the last frame.
+    pub frame: Option<u32>,
+    pub thread: u32,
+    pub name: String,
+    pub arguments: serde_json::Map<String, serde_json::Value>,
+    /// Absent for a call that returns nothing, or that was recorded before the driver saw it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<serde_json::Value>,
+    /// framelens made the call, not the program.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub added: bool,
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug)]
+pub struct Event {
+    pub id: EventId,
+    pub name: String,
+    pub kind: EventKind,
+    /// The text of a group or a marker.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// The image that the event writes first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<ResourceId>,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    Draw,
+    Dispatch,
+    Copy,
+    Clear,
+    Resolve,
+    Present,
+    BeginPass,
+    NextSubpass,
+    EndPass,
+    BeginGroup,
+    EndGroup,
+    Marker,
+    Submit,
+    Execute,
+    Barrier,
+    Query,
+    State,
+}
+
+impl EventKind {
+    /// Whether the event changes or shows pixels or buffers.
+    pub fn is_action(self) -> bool {
+        use EventKind::*;
+        matches!(self, Draw | Dispatch | Copy | Clear | Resolve | Present)
+    }
+}
+
+/// A checksum from the capture beside the same checksum from this replay.
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
+pub struct Check {
+    /// Its place among the capture's checks, which is the same in every replay.
+    pub ordinal: u64,
+    /// Absent after the last frame.
+    pub frame: Option<u32>,
+    pub subject: Subject,
+    pub resource: ResourceId,
+    pub recorded: u64,
+    pub replayed: u64,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Picture,
+    Readback,
+}
+
+/// Tightly packed rows, from the top.
+#[derive(Serialize, Deserialize, Clone, Debug)]
+pub struct ImageInfo {
+    pub width: u32,
+    pub height: u32,
+    pub format_name: String,
+    /// Absent for formats whose texels cannot be read one by one.
+    pub texels: Option<TexelFormat>,
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureKind {
+    BadRequest,
+    BadFile,
+    /// This driver or device cannot do it.
+    Unsupported,
+    /// The device was lost, or the replay process died.
+    Crashed,
+}
+
+impl FailureKind {
+    pub fn because(self, message: impl ToString) -> Failure {
+        Failure { kind: self, message: message.to_string() }
+    }
+}
+
+/// Where an engine sends its replies. It fails when nobody is listening any more.
+pub trait Replies {
+    fn send(&mut self, reply: Reply, attachment: &[u8]) -> Result<(), Failure>;
+}
+
+impl<F: FnMut(Reply, &[u8]) -> Result<(), Failure>> Replies for F {
+    fn send(&mut self, reply: Reply, attachment: &[u8]) -> Result<(), Failure> {
+        self(reply, attachment)
+    }
+}

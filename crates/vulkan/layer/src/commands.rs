@@ -1,0 +1,100 @@
+//! Each command buffer's own log. Vulkan lets one thread at a time use a command buffer, so this takes no lock
+//! until the recording ends, and once the log has grown to size it allocates nothing.
+
+use crate::device::{self, Device};
+use crate::ids::{Findings, Reading};
+use crate::rules::Rules;
+use framelens_file::Head;
+use framelens_recorder::{HandleMap, thread_number};
+use framelens_schema::{Arena, First, Malformed, Source, wire};
+use framelens_vulkan_api::{Call, Command, HandleKind, Id, Raw, schema, slice, vk};
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, LazyLock};
+
+/// Aligned so that two threads' logs never share a cache line.
+#[repr(align(128))]
+struct CommandBuffer {
+    device: Arc<Device>,
+    id: Id,
+    is_secondary: bool,
+    log: Vec<u8>,
+    findings: Findings,
+    arena: Arena,
+    faulted: bool,
+}
+
+static ALL: LazyLock<HandleMap> = LazyLock::new(HandleMap::default);
+
+#[inline(always)]
+unsafe fn find<'a>(handle: u64) -> Option<&'a mut CommandBuffer> {
+    (ALL.get(handle)? as *mut CommandBuffer).as_mut()
+}
+
+pub unsafe fn adopt(device: &Arc<Device>, info: &vk::CommandBufferAllocateInfo, handles: *const vk::CommandBuffer) {
+    for &handle in slice(handles, info.command_buffer_count) {
+        let commands = CommandBuffer {
+            device: Arc::clone(device),
+            id: device.owner().id(HandleKind::CommandBuffer, handle),
+            is_secondary: info.level == vk::CommandBufferLevel::SECONDARY,
+            log: Vec::new(),
+            findings: Findings::default(),
+            arena: Arena::new(),
+            faulted: false,
+        };
+        ALL.insert(handle.raw(), Box::into_raw(Box::new(commands)) as u64);
+    }
+}
+
+pub unsafe fn forget(handle: u64) {
+    drop(ALL.remove(handle).map(|commands| Box::from_raw(commands as *mut CommandBuffer)));
+}
+
+/// Logs a command, and gives the next layer's function for it.
+#[inline(never)]
+pub unsafe fn record(number: u16, arguments: *const u8) -> *const c_void {
+    let handle = arguments.cast::<u64>().read();
+    let Some(commands) = find(handle) else {
+        return device::ALL.of(handle).map_or(std::ptr::null(), |device| device.gpu.vk.function(number));
+    };
+    commands.faulted |= catch_unwind(AssertUnwindSafe(|| commands.append(number, arguments))).is_err();
+    commands.device.gpu.vk.function(number)
+}
+
+/// Logs `vkBeginCommandBuffer` or `vkEndCommandBuffer`. The end puts the log into the stream.
+pub unsafe fn begin_or_end(call: &Call) {
+    let Some(commands) = find(call.receiver()) else { return };
+    if call.command == Command::BeginCommandBuffer {
+        commands.log.clear();
+    }
+    record(call.number, call.arguments);
+    if call.command == Command::EndCommandBuffer {
+        let CommandBuffer { device, id, log, findings, faulted, .. } = commands;
+        device.session().record(|recorder| {
+            if *faulted {
+                return Err(Malformed("an internal error in recording a command".into()));
+            }
+            recorder.report(device.owner(), findings);
+            recorder.stream.append(&Head::Commands { thread: thread_number(), owner: *id }, log);
+            recorder.arena.reset();
+            recorder.state.end_recording(*id, log, &recorder.arena)
+        });
+    }
+}
+
+impl CommandBuffer {
+    #[inline(always)]
+    unsafe fn append(&mut self, number: u16, arguments: *const u8) {
+        let schema = schema();
+        let layout = schema.command(number.into()).expect("entry points have the schema's numbers");
+        self.arena.reset();
+        let rules =
+            Rules { owner: self.device.owner(), state: None, in_secondary: self.is_secondary, arena: &self.arena };
+        let mut reading = Reading { rules, findings: &mut self.findings, handles: None };
+        reading.chained(layout);
+        wire::put_prefixed(&mut self.log, |log| {
+            wire::put(log, number.into());
+            framelens_schema::encode(schema, layout, arguments, First::Omitted, &mut reading, log);
+        });
+    }
+}

@@ -1,0 +1,144 @@
+//! A capture's records, with its own numbering of commands turned into ours.
+
+use crate::{Result, bad_file, bad_request};
+use framelens_file::{Head, Outline, Reader, Record};
+use framelens_query::FrameRange;
+use framelens_schema::wire::{self, Log};
+use framelens_schema::{Definition, Layout, Malformed, Schema};
+use framelens_vulkan_api::schema;
+use std::fs::File;
+use std::path::Path;
+
+/// The schema that a capture carries, as far as it has been read.
+#[derive(Default)]
+pub struct FileSchema {
+    pub schema: Schema,
+    /// For each of the file's command numbers, ours, if we read that command the same way.
+    numbers: Vec<Option<u16>>,
+    is_renumbered: bool,
+    /// A structure that we would read differently.
+    conflict: Option<String>,
+}
+
+pub struct Capture {
+    pub outline: Outline,
+    reader: Reader,
+    schema: FileSchema,
+    /// The frame that the next record belongs to.
+    frame: u32,
+}
+
+/// A record, with what is needed to understand it.
+pub struct Step<'a> {
+    pub record: Record<'a>,
+    pub schema: &'a FileSchema,
+    pub frame: u32,
+}
+
+impl Capture {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(framelens_file::Error::Io)?;
+        let outline = Outline::read(&file)?;
+        match outline.process() {
+            Some(process) if process.api == "vulkan" => {}
+            Some(process) => {
+                return Err(bad_file(format!(
+                    "the capture is of the API {:?}, which this framelens lacks",
+                    process.api
+                )));
+            }
+            None => return Err(bad_file("the capture is cut short before its first call")),
+        }
+        Ok(Capture {
+            reader: Reader::new(file, &outline)?,
+            frame: outline.frames().first,
+            outline,
+            schema: FileSchema::default(),
+        })
+    }
+
+    pub fn frames(&self) -> FrameRange {
+        FrameRange { first: self.outline.frames().first, last: self.outline.frames().last }
+    }
+
+    pub fn require(&self, wanted: FrameRange) -> Result {
+        let frames = self.frames();
+        if frames.contains(wanted.first) && frames.contains(wanted.last) {
+            return Ok(());
+        }
+        Err(bad_request(format!("the capture holds {frames}, not {wanted}")))
+    }
+
+    pub fn next(&mut self) -> Result<Option<Step<'_>>> {
+        let Some(record) = self.reader.read()? else { return Ok(None) };
+        let frame = self.frame;
+        match record.head {
+            Head::Definitions => self.schema.extend(record.body)?,
+            Head::FrameEnd { number, .. } if number == frame && frame < u32::MAX => self.frame += 1,
+            Head::FrameEnd { number, .. } => {
+                return Err(Malformed(format!("frame {number} ends where frame {frame} should")).into());
+            }
+            _ => {}
+        }
+        Ok(Some(Step { record, schema: &self.schema, frame }))
+    }
+}
+
+impl FileSchema {
+    fn extend(&mut self, json: &[u8]) -> Result<(), Malformed> {
+        let definitions: Vec<Definition> =
+            serde_json::from_slice(json).map_err(|cause| Malformed(format!("its schema: {cause}")))?;
+        for definition in definitions {
+            let index = self.schema.add(definition)?.index;
+            let theirs = &self.schema.layouts()[index];
+            let same = |ours: &&Layout| schema().reads_same_bytes(ours, &self.schema, theirs);
+            if let Some(number) = theirs.definition.command {
+                let ours =
+                    schema().named(&theirs.definition.name).filter(same).and_then(|ours| ours.definition.command);
+                self.numbers.resize(self.numbers.len().max(usize::from(number) + 1), None);
+                self.numbers[usize::from(number)] = ours;
+                self.is_renumbered |= ours != Some(number);
+            } else if theirs.definition.tag.is_some_and(|tag| schema().tagged(tag).filter(same).is_none()) {
+                self.conflict = Some(theirs.definition.name.clone());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn layout(&self, number: u64) -> Result<&Layout, Malformed> {
+        self.schema.command(number).ok_or_else(|| Malformed(format!("command {number} is not defined")))
+    }
+
+    fn our_number(&self, number: u64) -> Result<u16> {
+        match (&self.conflict, self.numbers.get(number as usize)) {
+            (None, Some(&Some(ours))) => Ok(ours),
+            (conflict, _) => {
+                let name = conflict.as_ref().unwrap_or(&self.layout(number)?.definition.name);
+                Err(bad_file(format!("the capture uses {name}, which this framelens cannot replay: update framelens")))
+            }
+        }
+    }
+
+    /// The body of a call record as our command number and its arguments.
+    pub fn call<'a>(&self, body: &'a [u8]) -> Result<(u16, &'a [u8])> {
+        let (number, arguments) = wire::split_call(body)?;
+        Ok((self.our_number(number)?, arguments))
+    }
+
+    /// The body of a commands record with our command numbers.
+    pub fn log<'a>(&self, body: &'a [u8]) -> Result<std::borrow::Cow<'a, [u8]>> {
+        if !self.is_renumbered && self.conflict.is_none() {
+            return Ok(body.into());
+        }
+        let mut log = Vec::with_capacity(body.len());
+        for entry in Log::new(body) {
+            let (number, arguments) = entry?;
+            let number = self.our_number(number)?;
+            wire::put_prefixed(&mut log, |log| {
+                wire::put(log, number.into());
+                log.extend_from_slice(arguments);
+            });
+        }
+        Ok(log.into())
+    }
+}

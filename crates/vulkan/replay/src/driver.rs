@@ -1,0 +1,163 @@
+//! This machine's Vulkan: the loader, instances, and the choice of a GPU.
+
+use crate::{Result, bad_request, unsupported};
+use framelens_query::{DeviceInfo, Replies, Reply};
+use framelens_schema::Arena;
+use framelens_vulkan_api::{Dispatch, EXTENSIONS, Level, Raw, chain, check, enumerate, vk};
+use framelens_vulkan_driver::{Gpu, PhysicalDevice, edit_names};
+use std::ptr::null;
+use std::sync::OnceLock;
+
+fn loader() -> Result<vk::PFN_vkGetInstanceProcAddr> {
+    static LOADER: OnceLock<Result<libloading::Library, libloading::Error>> = OnceLock::new();
+    // SAFETY: this is the system's Vulkan loader, which stays loaded, and the symbol has this type.
+    unsafe {
+        let library = LOADER.get_or_init(|| libloading::Library::new("libvulkan.so.1")).as_ref();
+        let missing = |cause: &libloading::Error| {
+            unsupported(format!("cannot load Vulkan (install libvulkan1 and a driver): {cause}"))
+        };
+        Ok(*library.map_err(missing)?.get(b"vkGetInstanceProcAddr\0").map_err(|cause| missing(&cause))?)
+    }
+}
+
+pub struct Instance {
+    pub handle: vk::Instance,
+    pub vk: Dispatch,
+}
+
+impl Instance {
+    /// Makes an instance like the program's, without its layers and callbacks, or the window systems that we lack.
+    pub unsafe fn create(info: &mut vk::InstanceCreateInfo, arena: &Arena) -> Result<Self> {
+        let find = loader()?;
+        let global = Dispatch::load(
+            |level| level == Level::Instance,
+            |name| (name == c"vkCreateInstance").then(|| find(Raw::of(0), name.as_ptr()))?,
+        );
+        let list = find(Raw::of(0), c"vkEnumerateInstanceExtensionProperties".as_ptr())
+            .ok_or(vk::Result::ERROR_INITIALIZATION_FAILED)?;
+        let list =
+            std::mem::transmute::<unsafe extern "system" fn(), vk::PFN_vkEnumerateInstanceExtensionProperties>(list);
+        let offered = enumerate(|count, out| list(null(), count, out));
+        let keep =
+            |name: &str| EXTENSIONS.contains(&name) && offered.iter().any(|one| one.extension_name.to_string() == name);
+        edit_names(&mut info.enabled_extension_names, &mut info.enabled_extension_count, keep, &[], arena);
+        chain::retain(info, |_| false);
+        info.enabled_layer_count = 0;
+        let mut handle = vk::Instance::default();
+        if global.create_instance(info, null(), &mut handle) == vk::Result::ERROR_INCOMPATIBLE_DRIVER
+            || handle.raw() == 0
+        {
+            return Err(unsupported(
+                "there is no Vulkan driver that works here: install your GPU's driver, or mesa-vulkan-drivers for a software one",
+            ));
+        }
+        Ok(Instance {
+            handle,
+            vk: Dispatch::load(|level| level == Level::Instance, |name| find(handle, name.as_ptr())),
+        })
+    }
+
+    unsafe fn physical_devices(&self) -> Vec<PhysicalDevice> {
+        let handles = enumerate(|count, out| self.vk.enumerate_physical_devices(self.handle, count, out));
+        handles.into_iter().map(|handle| PhysicalDevice::query(&self.vk, handle)).collect()
+    }
+
+    /// The GPU that the user named, or else the one most like the recorded one.
+    pub unsafe fn choose(&self, named: Option<&str>, recorded: &framelens_file::Device) -> Result<PhysicalDevice> {
+        let mut devices = self.physical_devices();
+        let names: Vec<String> = devices.iter().map(|device| device.describe(0).name).collect();
+        if names.is_empty() {
+            return Err(unsupported(
+                "Vulkan finds no device here: install your GPU's driver, or mesa-vulkan-drivers for a software one",
+            ));
+        }
+        if let Some(named) = named {
+            devices.retain(|device| device.describe(0).name.to_lowercase().contains(&named.to_lowercase()));
+        }
+        let unlikeness = |device: &PhysicalDevice| {
+            let here = device.describe(0);
+            let is_software = device.properties.device_type == vk::PhysicalDeviceType::CPU;
+            (
+                here.name != recorded.name,
+                here.driver_version != recorded.driver_version,
+                here.vendor_id != recorded.vendor_id,
+                is_software,
+            )
+        };
+        let chosen = devices.into_iter().min_by_key(unlikeness);
+        chosen.ok_or_else(|| {
+            bad_request(format!(
+                "no device is called {:?}; this machine has: {}",
+                named.unwrap_or_default(),
+                names.join(", ")
+            ))
+        })
+    }
+
+    pub unsafe fn create_device(
+        &self,
+        physical: PhysicalDevice,
+        info: &mut vk::DeviceCreateInfo,
+        arena: &Arena,
+    ) -> Result<Gpu> {
+        // The layer provided these where the driver did not.
+        let is_ours =
+            |name: &str| ["VK_EXT_debug_marker", "VK_EXT_frame_boundary", "VK_EXT_tooling_info"].contains(&name);
+        edit_names(
+            &mut info.enabled_extension_names,
+            &mut info.enabled_extension_count,
+            |name| EXTENSIONS.contains(&name) && !is_ours(name),
+            &[],
+            arena,
+        );
+        chain::retain(info, |tag| {
+            tag != chain::tag::<vk::PhysicalDeviceFrameBoundaryFeaturesEXT>()
+                && tag != chain::tag::<vk::DeviceGroupDeviceCreateInfo>()
+        });
+        info.enabled_layer_count = 0;
+        let name = physical.describe(0).name;
+        let mut missing = framelens_vulkan_driver::requested_extensions(info);
+        missing.retain(|extension| !physical.offers(extension));
+        if !missing.is_empty() {
+            return Err(unsupported(format!("{name} lacks extensions that the capture uses: {}", missing.join(", "))));
+        }
+        let addresses = physical.amend_device(&self.vk, info, arena);
+        let mut device = vk::Device::default();
+        check(self.vk.create_device(physical.handle, info, null(), &mut device)).map_err(|result| match result {
+            vk::Result::ERROR_FEATURE_NOT_PRESENT => {
+                unsupported(format!("{name} lacks a feature that the capture enables"))
+            }
+            other => other.into(),
+        })?;
+        let find =
+            loader()?(self.handle, c"vkGetDeviceProcAddr".as_ptr()).ok_or(vk::Result::ERROR_INITIALIZATION_FAILED)?;
+        let find = std::mem::transmute::<unsafe extern "system" fn(), vk::PFN_vkGetDeviceProcAddr>(find);
+        let own = |name: &std::ffi::CStr| {
+            find(device, name.as_ptr()).filter(|_| !name.to_string_lossy().contains("DebugMarker"))
+        };
+        Ok(Gpu { vk: Dispatch::load(|level| level != Level::Instance, own), device, physical, addresses, adopt: None })
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: the executor drops an instance after its devices.
+        unsafe { self.vk.destroy_instance(self.handle, null()) }
+    }
+}
+
+pub fn list_devices(replies: &mut dyn Replies) -> Result {
+    // SAFETY: the create info is empty, and the devices are this instance's.
+    let devices = unsafe { Instance::create(&mut Default::default(), &Arena::new())?.physical_devices() };
+    for device in devices {
+        let framelens_file::Device { name, api_version, .. } = device.describe(0);
+        let software = device.properties.device_type == vk::PhysicalDeviceType::CPU;
+        let hidden_extensions =
+            device.extensions.into_iter().filter(|name| !EXTENSIONS.contains(&name.as_str())).collect();
+        replies.send(
+            Reply::Device(DeviceInfo { api: "vulkan".into(), name, api_version, software, hidden_extensions }),
+            &[],
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,232 @@
+//! What a replay does with each call other than a recorded command.
+
+use super::{Device, Executor};
+use crate::driver::Instance;
+use crate::{Result, bad_file, unsupported};
+use framelens_query::Reply;
+use framelens_schema::{Arena, First, Malformed};
+use framelens_vulkan_api::{
+    Call, Command, HandleKind, Id, Level, Raw, Returned, Typed, chain, check, slice, slice_mut, vk,
+};
+use framelens_vulkan_driver::{Gpu, amend};
+use std::ffi::c_void;
+use std::ptr::null;
+use std::rc::Rc;
+
+/// Makes a call, which must succeed.
+pub unsafe fn pass(gpu: &Gpu, call: &Call) -> Result {
+    match gpu.vk.pass(call) {
+        Some(result) => Ok(check(vk::Result::from_number(result)).map(drop)?),
+        None if call.name().contains("Debug") => Ok(()),
+        None => Err(unsupported(format!("this driver lacks {}", call.name()))),
+    }
+}
+
+/// Calls that change nothing that a replay shows, or whose work is done elsewhere.
+fn is_skipped(call: &Call) -> bool {
+    use Command::*;
+    call.command.level() == Level::Instance
+        || call.name().starts_with("vkDestroy")
+        || call.name().starts_with("vkGet") && !matches!(call.command, GetDeviceQueue | GetDeviceQueue2)
+        || matches!(
+            call.command,
+            FreeMemory
+                | MapMemory
+                | MapMemory2
+                | UnmapMemory
+                | UnmapMemory2
+                | FlushMappedMemoryRanges
+                | InvalidateMappedMemoryRanges
+                | CreatePrivateDataSlot
+                | SetPrivateData
+                | SetDebugUtilsObjectNameEXT
+                | SetDebugUtilsObjectTagEXT
+                | DebugMarkerSetObjectNameEXT
+                | DebugMarkerSetObjectTagEXT
+                | MergePipelineCaches
+                | SetHdrMetadataEXT
+                | WaitForPresentKHR
+                | WaitForPresent2KHR
+                | ReleaseSwapchainImagesKHR
+        )
+}
+
+impl Executor<'_> {
+    /// `call` holds ids, and `bytes` is what it was decoded from.
+    pub(super) unsafe fn make_call(
+        &mut self,
+        call: &mut Call,
+        bytes: &[u8],
+        result: Option<i64>,
+        arena: &Arena,
+    ) -> Result {
+        let made_nothing = call.created.iter().all(|created| created.id == 0);
+        if made_nothing && (result.is_some_and(|result| result < 0) || !call.created.is_empty()) {
+            return Ok(());
+        }
+        let is_command = call.command.level() == Level::Recorded
+            || matches!(call.command, Command::BeginCommandBuffer | Command::EndCommandBuffer);
+        if is_command {
+            return Err(Malformed("a command is outside any command buffer".into()).into());
+        }
+        let device = self.device_of(call.receiver());
+        self.wait_before(call, device)?;
+        let outcome = self.state.apply(call, result)?;
+        let address = self.next_address.take();
+        let id = call.created.first().map_or(0, |created| created.id);
+        match call.typed() {
+            Typed::CreateInstance(a) => {
+                let instance = Instance::create(&mut *a.create_info.cast_mut(), arena)?;
+                self.objects.insert(id, HandleKind::Instance, instance.handle.raw());
+                self.instances.insert(id, instance);
+            }
+            Typed::CreateDevice(a) => {
+                self.create_device(id, a.physical_device.raw(), &mut *a.create_info.cast_mut(), arena)?
+            }
+            Typed::CreateDescriptorUpdateTemplate(a) => {
+                self.template_bind_points.insert(id, (*a.create_info).pipeline_bind_point);
+                self.objects.insert_absent(call);
+            }
+            Typed::CreateSwapchainKHR(_) => self.create_swapchain(call, bytes),
+            Typed::GetSwapchainImagesKHR(a) => self.give_swapchain_images(a.swapchain.raw(), device, arena)?,
+            Typed::QueueSubmit(_) | Typed::QueueSubmit2(_) => self.submit(call, bytes, device, arena)?,
+            _ => self.make_device_call(call, bytes, (result, address), device, arena)?,
+        }
+        self.end_objects(outcome.ended)
+    }
+
+    pub(super) fn with_handles<'a>(&self, call: &Call, bytes: &[u8], arena: &'a Arena) -> Result<Call<'a>, Malformed> {
+        Call::decode(call.number, bytes, First::Included, &mut &self.objects, arena)
+    }
+
+    unsafe fn make_device_call(
+        &mut self,
+        call: &mut Call,
+        bytes: &[u8],
+        (result, address): (Option<i64>, Option<u64>),
+        device: Id,
+        arena: &Arena,
+    ) -> Result {
+        use Command::*;
+        let is_wait = matches!(
+            call.command,
+            WaitForFences
+                | GetFenceStatus
+                | WaitSemaphores
+                | GetSemaphoreCounterValue
+                | GetEventStatus
+                | GetQueryPoolResults
+                | QueueWaitIdle
+                | DeviceWaitIdle
+        );
+        if is_skipped(call) && !is_wait && call.command != GetBufferDeviceAddress {
+            self.objects.insert_absent(call);
+            return Ok(());
+        }
+        let gpu = Rc::clone(self.gpu(device)?);
+        let mut real = self.with_handles(call, bytes, arena)?;
+        let recorded = vk::Result::from_number(result.unwrap_or(0));
+        match call.command {
+            _ if is_wait => return self.repeat_wait(&gpu, call, &mut real, recorded),
+            AcquireNextImageKHR | AcquireNextImage2KHR => return self.acquire(&mut real, recorded, device),
+            QueuePresentKHR => return self.present(call.receiver(), &mut real, device),
+            AllocateMemory => return self.allocate(&mut real, address, device, arena),
+            CopyMemoryToImage | CopyImageToMemory => return self.copy_on_host(&gpu, call, &mut real),
+            GetBufferDeviceAddress if gpu.vk.pass(&real) == result => return Ok(()),
+            GetBufferDeviceAddress => {
+                return Err(unsupported(
+                    "this driver cannot give a buffer the device address that it had in the program",
+                ));
+            }
+            BindBufferMemory | BindBufferMemory2 | BindImageMemory | BindImageMemory2 => {
+                self.bind_to_swapchains(call, &mut real, device, arena)?;
+                self.check_bindings(&gpu, call)?;
+            }
+            CreateRenderPass | CreateRenderPass2 => {
+                self.pass_calls.extend(call.created.first().map(|made| (made.id, (call.number, bytes.to_vec()))))
+            }
+            _ => {}
+        }
+        if let Typed::UpdateDescriptorSetWithTemplate(a) = real.typed() {
+            let (set, writes) = (a.descriptor_set, a.data.cast::<vk::WriteDescriptorSet>());
+            let writes = slice_mut(writes, real.measured[0] as u32);
+            writes.iter_mut().for_each(|write| write.dst_set = set);
+            gpu.vk.update_descriptor_sets(gpu.device, writes.len() as u32, writes.as_ptr(), 0, null());
+            return Ok(());
+        }
+        amend::resource(&gpu, &mut real, address, arena);
+        forget_the_programs_machine(&mut real);
+        let passed = pass(&gpu, &real);
+        // Where some pipelines failed for the program, they may fail again.
+        let has_all =
+            || !real.created.is_empty() && real.created.iter().all(|created| created.id == 0 || *created.slot != 0);
+        passed.or_else(|error| if recorded.as_raw() < 0 && has_all() { Ok(()) } else { Err(error) })?;
+        self.objects.adopt(&gpu, &real);
+        Ok(())
+    }
+
+    unsafe fn create_device(&mut self, id: Id, physical: Id, info: &mut vk::DeviceCreateInfo, arena: &Arena) -> Result {
+        let recorded = self.recorded_devices.iter().find(|device| device.id == physical).cloned();
+        let instance = self.state.object(physical).and_then(|physical| self.instances.get(&physical.parent));
+        let (recorded, instance) =
+            recorded.zip(instance).ok_or_else(|| bad_file("the capture does not describe its device"))?;
+        let chosen = instance.choose(self.device_name.as_deref(), &recorded)?;
+        let here = chosen.describe(physical);
+        if (&here.name, here.driver_version) != (&recorded.name, recorded.driver_version) {
+            let other = if here.name == recorded.name { "another version of its driver" } else { &here.name };
+            self.replies.send(
+                Reply::Warning(format!("recorded on {} and replayed on {other}, so results may differ", recorded.name)),
+                &[],
+            )?;
+        }
+        let gpu = Rc::new(instance.create_device(chosen, info, arena)?);
+        let mut present_queue = vk::Queue::default();
+        if let Some(first) =
+            slice(info.queue_create_infos, info.queue_create_info_count).iter().find(|one| one.flags.is_empty())
+        {
+            gpu.vk.get_device_queue(gpu.device, first.queue_family_index, 0, &mut present_queue);
+        }
+        self.objects.insert(id, HandleKind::Device, gpu.device.raw());
+        let (spare_transfers, own_pools, own_passes) = Default::default();
+        self.devices.insert(id, Device { gpu, recorded, present_queue, spare_transfers, own_pools, own_passes });
+        Ok(())
+    }
+}
+
+/// Removes what depended on the program's caches and windows, and the counts of arrays that were ignored.
+unsafe fn forget_the_programs_machine(call: &mut Call) {
+    let always_compile = |flags: &mut vk::PipelineCreateFlags, next: *const c_void| {
+        flags.remove(
+            vk::PipelineCreateFlags::FAIL_ON_PIPELINE_COMPILE_REQUIRED
+                | vk::PipelineCreateFlags::EARLY_RETURN_ON_FAILURE,
+        );
+        if let Some(wide) = chain::find_mut::<vk::PipelineCreateFlags2CreateInfo>(next) {
+            wide.flags.remove(
+                vk::PipelineCreateFlags2::FAIL_ON_PIPELINE_COMPILE_REQUIRED
+                    | vk::PipelineCreateFlags2::EARLY_RETURN_ON_FAILURE,
+            );
+        }
+    };
+    match call.typed() {
+        Typed::CreatePipelineCache(a) => (*a.create_info.cast_mut()).initial_data_size = 0,
+        Typed::CreateComputePipelines(a) => {
+            slice_mut(a.create_infos, a.create_info_count)
+                .iter_mut()
+                .for_each(|info| always_compile(&mut info.flags, info.next));
+        }
+        Typed::CreateGraphicsPipelines(a) => {
+            for info in slice_mut(a.create_infos, a.create_info_count) {
+                always_compile(&mut info.flags, info.next);
+                info.stage_count *= u32::from(!info.stages.is_null());
+                if let Some(rendering) = chain::find_mut::<vk::PipelineRenderingCreateInfo>(info.next) {
+                    rendering.color_attachment_count *= u32::from(!rendering.color_attachment_formats.is_null());
+                }
+            }
+        }
+        Typed::CreateImage(a) if chain::find::<vk::ImageSwapchainCreateInfoKHR>((*a.create_info).next).is_some() => {
+            chain::remove::<_, vk::ImageSwapchainCreateInfoKHR>(a.create_info);
+            (*a.create_info.cast_mut()).flags |= vk::ImageCreateFlags::ALIAS;
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,131 @@
+//! Device memory: making it, writing what the CPU wrote, and checking what the GPU wrote.
+
+use super::Executor;
+use super::calls::pass;
+use crate::{Result, unsupported};
+use framelens_file::{Span, checksum_after, runs};
+use framelens_schema::{Arena, Malformed};
+use framelens_vulkan_api::{Call, HandleKind, Id, Raw, Typed, slice, vk};
+use framelens_vulkan_driver::{Allocation, Gpu, HostMapping};
+use framelens_vulkan_state::bindings;
+use std::ops::Range;
+use std::rc::Rc;
+
+fn inside(mapping: &HostMapping, offset: u64, bytes: u64) -> Result<Range<u64>, Malformed> {
+    let end = offset.checked_add(bytes).filter(|&end| end <= mapping.bytes);
+    end.map(|end| offset..end).ok_or_else(|| Malformed("a range lies outside its memory".into()))
+}
+
+impl Executor<'_> {
+    pub(super) unsafe fn allocate(
+        &mut self,
+        real: &mut Call,
+        address: Option<u64>,
+        device: Id,
+        arena: &Arena,
+    ) -> Result {
+        let (id, Typed::AllocateMemory(a)) = (real.created.first().map_or(0, |made| made.id), real.typed()) else {
+            return Ok(());
+        };
+        let (info, device) = (&mut *a.allocate_info.cast_mut(), self.device_mut(device)?);
+        let (gpu, index) = (Rc::clone(&device.gpu), info.memory_type_index as usize);
+        let needed =
+            device.recorded.memory_types.get(index).map(|&bits| vk::MemoryPropertyFlags::from_bits_truncate(bits));
+        let needed = needed.ok_or_else(|| Malformed(format!("there is no memory type {index}")))?
+            & vk::MemoryPropertyFlags::HOST_VISIBLE;
+        if !gpu.physical.memory_types.get(index).is_some_and(|here| here.contains(needed)) {
+            return Err(unsupported(format!(
+                "this device has no memory type like type {index} of {}",
+                device.recorded.name
+            )));
+        }
+        if !self.allocations.contains_key(&id) {
+            let allocation = Allocation::new(&gpu, info, std::ptr::null(), address, arena)?;
+            self.objects.insert(id, HandleKind::DeviceMemory, allocation.handle.raw());
+            self.allocations.insert(id, allocation);
+        }
+        Ok(())
+    }
+
+    /// Another driver may need more room for a resource, and would then overwrite its neighbours without a word.
+    pub(super) unsafe fn check_bindings(&self, gpu: &Gpu, call: &mut Call) -> Result {
+        for (resource, binding) in bindings(call) {
+            let needs = match self.state.images.get(&resource) {
+                Some(image) if image.flags.contains(vk::ImageCreateFlags::DISJOINT) => continue,
+                Some(_) => gpu.image_needs(self.objects.get(resource)?),
+                None => gpu.buffer_needs(self.objects.get(resource)?),
+            };
+            let fits = |memory: &Allocation| {
+                needs.memory_type_bits >> memory.type_index & 1 != 0
+                    && binding.offset.is_multiple_of(needs.alignment)
+                    && binding.offset.saturating_add(needs.size) <= memory.bytes
+            };
+            if !self.allocations.get(&binding.memory).is_none_or(fits) {
+                return Err(unsupported(format!(
+                    "on this driver, resource {resource} does not fit the memory that the program gave it"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn mapping(&self, memory: Id) -> Result<(HostMapping, Rc<Gpu>), Malformed> {
+        let mapping = self.allocations.get(&memory).and_then(|allocation| allocation.mapping);
+        Ok((
+            mapping.ok_or_else(|| Malformed(format!("there is no mapped memory {memory}")))?,
+            Rc::clone(self.gpu(self.device_of(memory))?),
+        ))
+    }
+
+    pub(super) unsafe fn write_memory(&mut self, memory: Id, body: &[u8]) -> Result {
+        let (mapping, gpu) = self.mapping(memory)?;
+        for run in runs::read(body) {
+            let (offset, bytes) = run.ok_or_else(|| Malformed("a memory write is cut short".into()))?;
+            let range = inside(&mapping, offset, bytes.len() as u64)?;
+            mapping.start.add(range.start as usize).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        }
+        mapping.flush(&gpu, runs::read(body).flatten().map(|(offset, bytes)| offset..offset + bytes.len() as u64));
+        Ok(())
+    }
+
+    pub(super) unsafe fn check_memory(&mut self, memory: Id, spans: &[Span], recorded: u64) -> Result {
+        let (mapping, gpu) = self.mapping(memory)?;
+        let ranges =
+            spans.iter().map(|span| inside(&mapping, span.offset, span.bytes)).collect::<Result<Vec<_>, _>>()?;
+        // Later writes to the same lines must not carry stale bytes back to the GPU.
+        mapping.invalidate(&gpu, ranges.iter().cloned());
+        let bytes = |range: &Range<u64>| {
+            std::slice::from_raw_parts(mapping.start.add(range.start as usize), (range.end - range.start) as usize)
+        };
+        self.report_readback(memory, recorded, || ranges.iter().map(bytes).fold(0, checksum_after))
+    }
+
+    /// A copy to the host writes over the recorded texels, so any change in them is a difference.
+    pub(super) unsafe fn copy_on_host(&mut self, gpu: &Gpu, call: &mut Call, real: &mut Call) -> Result {
+        // The two directions' regions have the same layout.
+        let parts = |call: &mut Call| match call.typed() {
+            Typed::CopyMemoryToImage(a) => a
+                .copy_memory_to_image_info
+                .as_ref()
+                .map(|info| (info.dst_image, info.flags, slice(info.regions, info.region_count), false)),
+            Typed::CopyImageToMemory(a) => a
+                .copy_image_to_memory_info
+                .as_ref()
+                .map(|info| (info.src_image, info.flags, slice(info.regions.cast(), info.region_count), true)),
+            _ => None,
+        };
+        let (Some((id, ..)), Some((image, flags, regions, reads))) = (parts(call), parts(real)) else { return Ok(()) };
+        let pieces = || regions.iter().zip(&real.measured);
+        if pieces()
+            .any(|(region, &held)| (held as u64) < gpu.host_copy_bytes(&self.state, (id.raw(), image), flags, region))
+        {
+            return Err(unsupported("a host image copy holds fewer bytes than this driver needs"));
+        }
+        let texels = || {
+            pieces().map(|(region, &held)| slice(region.host_pointer.cast::<u8>(), held as u32)).fold(0, checksum_after)
+        };
+        let recorded = reads.then(texels);
+        pass(gpu, real)?;
+        recorded.map_or(Ok(()), |recorded| self.report_readback(id.raw(), recorded, texels))
+    }
+}

@@ -1,0 +1,202 @@
+//! Runs a capture's records on this machine's driver.
+//!
+//! Each call is decoded twice: with ids for the state, and with this driver's handles to be made.
+
+mod calls;
+mod commands;
+mod cut;
+mod memory;
+mod objects;
+mod proof;
+mod queue;
+mod swapchain;
+mod waits;
+
+pub use cut::{Source, Stop};
+
+use crate::capture::{Capture, Step};
+use crate::driver::Instance;
+use crate::{Error, Result, events};
+use framelens_file::{Head, Picture};
+use framelens_query::{FrameRange, Position, Replies, Reply};
+use framelens_schema::{Arena, First, KeepIds, Malformed};
+use framelens_vulkan_api::{Call, Id, vk};
+use framelens_vulkan_driver::{Allocation, Gpu, Transfer};
+use framelens_vulkan_state::State;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
+
+/// What to report while running.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub frames: FrameRange,
+    pub pictures: bool,
+    pub checks: bool,
+    pub careful: bool,
+}
+
+struct Device {
+    gpu: Rc<Gpu>,
+    recorded: framelens_file::Device,
+    /// The queue that stands in for the presentation engine.
+    present_queue: vk::Queue,
+    spare_transfers: Vec<Transfer>,
+    /// Pools of ours, with the command buffers of a cut submit.
+    own_pools: Vec<vk::CommandPool>,
+    own_passes: Vec<vk::RenderPass>,
+}
+
+pub struct Executor<'a> {
+    pub state: State,
+    pub objects: objects::Objects,
+    pub replies: &'a mut dyn Replies,
+    wanted: Option<Wanted>,
+    device_name: Option<String>,
+    recorded_devices: Vec<framelens_file::Device>,
+    frames: FrameRange,
+    frame: u32,
+    /// How many events this frame has had.
+    events: u64,
+    instances: FxHashMap<Id, Instance>,
+    devices: FxHashMap<Id, Device>,
+    allocations: FxHashMap<Id, Allocation>,
+    swapchains: FxHashMap<Id, swapchain::Swapchain>,
+    /// The calls that made the render passes, for making variants of them.
+    pass_calls: FxHashMap<Id, (u16, Vec<u8>)>,
+    template_bind_points: FxHashMap<Id, vk::PipelineBindPoint>,
+    /// The command buffers whose latest recording has been given to the driver.
+    recorded: FxHashSet<Id>,
+    /// What earlier records say about the next call.
+    next_address: Option<u64>,
+    next_pictures: Vec<Picture>,
+    proof: proof::Proof,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(
+        capture: &Capture,
+        device_name: Option<String>,
+        wanted: Option<Wanted>,
+        replies: &'a mut dyn Replies,
+    ) -> Result<Self> {
+        for what in capture.outline.unrecorded() {
+            replies.send(Reply::Warning(format!("the replay may be wrong, because the capture lacks {what}")), &[])?;
+        }
+        Ok(Executor {
+            state: State::default(),
+            objects: Default::default(),
+            replies,
+            wanted,
+            device_name,
+            recorded_devices: capture.outline.devices().cloned().collect(),
+            frames: capture.frames(),
+            frame: capture.frames().first,
+            events: 0,
+            instances: Default::default(),
+            devices: Default::default(),
+            allocations: Default::default(),
+            swapchains: Default::default(),
+            pass_calls: Default::default(),
+            template_bind_points: Default::default(),
+            recorded: Default::default(),
+            next_address: None,
+            next_pictures: Vec::new(),
+            proof: Default::default(),
+        })
+    }
+
+    pub fn gpu(&self, device: Id) -> Result<&Rc<Gpu>, Malformed> {
+        self.devices
+            .get(&device)
+            .map(|device| &device.gpu)
+            .ok_or_else(|| Malformed(format!("there is no device {device}")))
+    }
+
+    /// The id of the device that an object belongs to, or zero.
+    fn device_of(&self, id: Id) -> Id {
+        self.state.object(id).map_or(0, |object| object.device)
+    }
+
+    fn device_mut(&mut self, device: Id) -> Result<&mut Device, Malformed> {
+        self.devices.get_mut(&device).ok_or_else(|| Malformed(format!("there is no device {device}")))
+    }
+
+    /// Runs the wanted frames and all before them. What follows the last frame runs with it.
+    pub fn run(&mut self, capture: &mut Capture) -> Result {
+        let last =
+            self.wanted.map(|wanted| wanted.frames.last).filter(|&last| last < self.frames.last).unwrap_or(u32::MAX);
+        let mut arena = Arena::new();
+        while let Some(step) = capture.next()? {
+            if step.frame <= last || self.state.progress.is_blocked() {
+                self.execute(&step, &mut arena)?;
+            } else if !self.await_checksums(&step, last)? {
+                break;
+            }
+        }
+        // SAFETY: the executor's objects are those of the calls that it has made.
+        unsafe {
+            self.finish_pictures(capture.outline.last_ended_frame == 0)?;
+            self.shut_down()
+        }
+    }
+
+    fn execute(&mut self, step: &Step, arena: &mut Arena) -> Result {
+        arena.reset();
+        let body = step.record.body;
+        // SAFETY: every call has just been decoded, and every handle comes from the driver that it goes back to.
+        let executed = unsafe {
+            match &step.record.head {
+                Head::Call { result, .. } => return self.execute_call(step.schema.call(body)?, *result, arena),
+                Head::Commands { owner, .. } => {
+                    self.recorded.remove(owner);
+                    Ok(self.state.end_recording(*owner, &step.schema.log(body)?, arena)?)
+                }
+                Head::MemoryWrite { memory } => self.write_memory(*memory, body),
+                Head::Readback { memory, spans, checksum } => self.check_memory(*memory, spans, *checksum),
+                Head::Picture(picture) => self.note_picture(*picture),
+                Head::Checksum { picture, value } => self.note_checksum(*picture, *value),
+                Head::Address { value } => {
+                    self.next_address = Some(*value);
+                    Ok(())
+                }
+                Head::Polled => self.let_gpu_finish(),
+                Head::FrameEnd { .. } => self.end_frame(),
+                Head::Fact | Head::Definitions => Ok(()),
+            }
+        };
+        executed.map_err(|error| self.locate(error, None))
+    }
+
+    unsafe fn execute_call(&mut self, (number, bytes): (u16, &[u8]), result: Option<i64>, arena: &Arena) -> Result {
+        let mut call = Call::decode(number, bytes, First::Included, &mut KeepIds, arena)?;
+        let submitted = events::submitted_events(&mut call, &self.state);
+        let careful = self.wanted.is_some_and(|wanted| wanted.careful);
+        if careful {
+            let events = (submitted > 0).then_some((self.events + 2, self.events + 1 + submitted));
+            self.replies
+                .send(Reply::Position(Position { frame: self.frame, call: call.name().into(), events }), &[])?;
+        }
+        self.events += submitted + u64::from(events::kind_of(&call).is_some());
+        let made = self.make_call(&mut call, bytes, result, arena);
+        let made = made.and_then(|()| if careful && submitted > 0 { self.let_gpu_finish() } else { Ok(()) });
+        made.map_err(|error| self.locate(error, Some(call.name())))
+    }
+
+    fn locate(&self, Error(mut failure): Error, call: Option<&str>) -> Error {
+        let place = if self.frames.contains(self.frame) {
+            format!("in frame {}", self.frame)
+        } else {
+            "after the last frame".into()
+        };
+        failure.message =
+            format!("{}{place}: {}", call.map_or(String::new(), |call| format!("{call} ")), failure.message);
+        Error(failure)
+    }
+
+    unsafe fn end_frame(&mut self) -> Result {
+        self.collect_pictures(proof::MAX_IN_FLIGHT)?;
+        self.replies.send(Reply::FrameDone(self.frame), &[])?;
+        (self.frame, self.events) = (self.frame + 1, 0);
+        Ok(())
+    }
+}

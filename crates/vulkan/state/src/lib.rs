@@ -1,0 +1,243 @@
+//! What Vulkan objects exist and what they hold, followed through a stream of calls.
+//!
+//! The layer and the replayer share it, and it never calls a driver. It is given calls that were decoded with ids
+//! in the place of handles, so the API crate's safety contract holds. Their values are untrusted.
+#![allow(clippy::missing_safety_doc)]
+
+mod batch;
+mod commands;
+mod images;
+mod objects;
+mod passes;
+mod progress;
+mod shaders;
+
+pub use batch::{Batch, Submit};
+pub use commands::{Effect, Recording, Secondary, written_image};
+pub use images::{Image, Subresource, Target, View, swapchain_image_info};
+pub use objects::{Object, destroyed};
+pub use passes::{Pass, RenderPass, Subpass};
+pub use progress::{BufferWrite, MemoryWrite, Progress, Work};
+
+use framelens_schema::Malformed;
+use framelens_vulkan_api::{Call, Command, HandleKind, Id, Raw, Typed, chain, slice, text, vk};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Binding {
+    pub memory: Id,
+    pub offset: u64,
+}
+
+#[derive(Debug)]
+pub struct Buffer {
+    pub size: u64,
+    pub usage: vk::BufferUsageFlags,
+    pub binding: Option<Binding>,
+    /// Query results that differ from run to run, such as times, have been copied into it.
+    pub unrepeatable: bool,
+}
+
+#[derive(Debug)]
+pub struct Swapchain {
+    /// What each of its images is like.
+    pub prototype: Image,
+    pub images: Vec<Id>,
+}
+
+#[derive(Default)]
+pub struct State {
+    objects: objects::Objects,
+    pub buffers: FxHashMap<Id, Buffer>,
+    pub images: FxHashMap<Id, Image>,
+    pub views: FxHashMap<Id, View>,
+    pub swapchains: FxHashMap<Id, Swapchain>,
+    pub render_passes: FxHashMap<Id, passes::RenderPass>,
+    framebuffers: FxHashMap<Id, Vec<Id>>,
+    /// The queue family of each queue and command pool.
+    pub families: FxHashMap<Id, u32>,
+    pub query_types: FxHashMap<Id, vk::QueryType>,
+    pub recordings: FxHashMap<Id, Arc<Recording>>,
+    /// The shader modules, shader objects and pipelines that may write to resources.
+    writers: FxHashSet<Id>,
+    pub names: FxHashMap<Id, String>,
+    pub progress: Progress,
+    /// The colour target that was written last, until someone takes it.
+    pub last_target: Option<Subresource>,
+}
+
+/// What a call led to.
+#[derive(Default)]
+pub struct Outcome {
+    /// The objects that ended, children before their parents.
+    pub ended: Vec<(Id, Object)>,
+    /// The submitted work that is now known to have finished.
+    pub finished: Vec<Work>,
+    /// The resources that were bound to memory.
+    pub bound: Vec<(Id, Binding)>,
+}
+
+impl State {
+    pub fn object(&self, id: Id) -> Option<&Object> {
+        self.objects.get(id)
+    }
+
+    pub fn devices(&self) -> impl Iterator<Item = Id> {
+        self.objects.of_kind(HandleKind::Device)
+    }
+
+    /// False for frequent commands that [`State::apply`] ignores, which saves decoding them.
+    pub fn follows(command: Command) -> bool {
+        !matches!(
+            command,
+            Command::UpdateDescriptorSets | Command::UpdateDescriptorSetWithTemplate | Command::CopyMemoryToImage
+        )
+    }
+
+    /// Follows a call other than a recorded command. It has no result if it has not been made yet.
+    pub unsafe fn apply(&mut self, call: &mut Call, result: Option<i64>) -> Result<Outcome, Malformed> {
+        let mut outcome = Outcome::default();
+        // A failed call may still have made some of its pipelines.
+        self.objects.create(call)?;
+        self.note_writers(call);
+        if result.is_some_and(|result| result < 0) {
+            return Ok(outcome);
+        }
+        self.describe_created(call)?;
+        self.change(call, &mut outcome);
+        if let Some(submit) = Submit::of(call) {
+            outcome.finished = self.submit(&submit)?;
+        }
+        if result.is_none_or(|result| {
+            result == 0 || call.command == Command::AcquireNextImageKHR || call.command == Command::AcquireNextImage2KHR
+        }) {
+            outcome.finished.extend(self.progress.apply(call));
+        }
+        outcome.ended = self.objects.end(call);
+        for (id, object) in &outcome.ended {
+            self.forget(*id, object.kind);
+        }
+        Ok(outcome)
+    }
+
+    /// Ends every object, as if the program had destroyed its instances.
+    pub fn end_all(&mut self) -> Vec<(Id, Object)> {
+        let mut ended = Vec::new();
+        std::mem::take(self).objects.end_children(0, &mut ended);
+        ended
+    }
+
+    unsafe fn describe_created(&mut self, call: &mut Call) -> Result<(), Malformed> {
+        let created: Vec<Id> = call.created.iter().map(|created| created.id).collect();
+        let Some(&id) = created.first() else { return Ok(()) };
+        match call.typed() {
+            Typed::CreateBuffer(a) => {
+                let info = &*a.create_info;
+                let wide = chain::find::<vk::BufferUsageFlags2CreateInfo>(info.next);
+                let usage =
+                    wide.map_or(info.usage, |wide| vk::BufferUsageFlags::from_bits_truncate(wide.usage.bits() as u32));
+                self.buffers.insert(id, Buffer { size: info.size, usage, binding: None, unrepeatable: false });
+            }
+            Typed::CreateImage(a) => drop(self.images.insert(id, Image::new(&*a.create_info)?)),
+            Typed::CreateImageView(a) => drop(self.views.insert(id, View::new(&*a.create_info))),
+            Typed::CreateSwapchainKHR(a) => {
+                let prototype = Image::new(&images::swapchain_image_info(&*a.create_info))?;
+                self.swapchains.insert(id, Swapchain { prototype, images: Vec::new() });
+            }
+            Typed::GetSwapchainImagesKHR(a) => {
+                if let Some(swapchain) = self.swapchains.get_mut(&a.swapchain.raw()) {
+                    for &image in created.iter().skip(swapchain.images.len()) {
+                        self.images.insert(image, swapchain.prototype.clone());
+                        swapchain.images.push(image);
+                    }
+                }
+            }
+            Typed::CreateRenderPass(a) => drop(self.render_passes.insert(id, passes::RenderPass::new(&*a.create_info))),
+            Typed::CreateRenderPass2(a) => {
+                drop(self.render_passes.insert(id, passes::RenderPass::new2(&*a.create_info)))
+            }
+            Typed::CreateFramebuffer(a) => {
+                let views = slice((*a.create_info).attachments, (*a.create_info).attachment_count);
+                self.framebuffers.insert(id, views.iter().map(|view| view.raw()).collect());
+            }
+            Typed::GetDeviceQueue(a) => drop(self.families.insert(id, a.queue_family_index)),
+            Typed::GetDeviceQueue2(a) => drop(self.families.insert(id, (*a.queue_info).queue_family_index)),
+            Typed::CreateCommandPool(a) => drop(self.families.insert(id, (*a.create_info).queue_family_index)),
+            Typed::CreateQueryPool(a) => drop(self.query_types.insert(id, (*a.create_info).query_type)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    unsafe fn change(&mut self, call: &mut Call, outcome: &mut Outcome) {
+        outcome.bound = bindings(call);
+        match call.typed() {
+            Typed::TransitionImageLayout(a) => {
+                for transition in slice(a.transitions, a.transition_count) {
+                    if let Some(image) = self.images.get_mut(&transition.image.raw()) {
+                        image.set_layout(&transition.subresource_range, transition.new_layout);
+                    }
+                }
+            }
+            Typed::ResetCommandBuffer(a) => drop(self.recordings.remove(&a.command_buffer.raw())),
+            Typed::ResetCommandPool(a) => {
+                self.objects.children(a.command_pool.raw()).for_each(|id| drop(self.recordings.remove(&id)))
+            }
+            Typed::SetDebugUtilsObjectNameEXT(a) => {
+                self.name((*a.name_info).object_handle, text((*a.name_info).object_name))
+            }
+            Typed::DebugMarkerSetObjectNameEXT(a) => self.name((*a.name_info).object, text((*a.name_info).object_name)),
+            _ => {}
+        }
+        for &(resource, binding) in &outcome.bound {
+            if let Some(buffer) = self.buffers.get_mut(&resource) {
+                buffer.binding = Some(binding);
+            } else if let Some(image) = self.images.get_mut(&resource) {
+                image.binding = Some(binding);
+            }
+        }
+    }
+
+    fn name(&mut self, id: Id, name: String) {
+        if self.objects.get(id).is_some() {
+            self.names.insert(id, name);
+        }
+    }
+
+    fn forget(&mut self, id: Id, kind: HandleKind) {
+        self.names.remove(&id);
+        match kind {
+            HandleKind::Buffer => drop(self.buffers.remove(&id)),
+            HandleKind::Image => drop(self.images.remove(&id)),
+            HandleKind::ImageView => drop(self.views.remove(&id)),
+            HandleKind::SwapchainKHR => drop(self.swapchains.remove(&id)),
+            HandleKind::RenderPass => drop(self.render_passes.remove(&id)),
+            HandleKind::Framebuffer => drop(self.framebuffers.remove(&id)),
+            HandleKind::Queue | HandleKind::CommandPool => drop(self.families.remove(&id)),
+            HandleKind::QueryPool => drop(self.query_types.remove(&id)),
+            HandleKind::CommandBuffer => drop(self.recordings.remove(&id)),
+            HandleKind::ShaderModule | HandleKind::ShaderEXT | HandleKind::Pipeline => drop(self.writers.remove(&id)),
+            HandleKind::Fence | HandleKind::Semaphore | HandleKind::Device => self.progress.forget(id),
+            _ => {}
+        }
+    }
+}
+
+/// The resources that a call binds to memory.
+pub unsafe fn bindings(call: &mut Call) -> Vec<(Id, Binding)> {
+    let at = |memory: vk::DeviceMemory, offset| Binding { memory: memory.raw(), offset };
+    match call.typed() {
+        Typed::BindBufferMemory(a) => vec![(a.buffer.raw(), at(a.memory, a.memory_offset))],
+        Typed::BindImageMemory(a) => vec![(a.image.raw(), at(a.memory, a.memory_offset))],
+        Typed::BindBufferMemory2(a) => slice(a.bind_infos, a.bind_info_count)
+            .iter()
+            .map(|one| (one.buffer.raw(), at(one.memory, one.memory_offset)))
+            .collect(),
+        Typed::BindImageMemory2(a) => slice(a.bind_infos, a.bind_info_count)
+            .iter()
+            .map(|one| (one.image.raw(), at(one.memory, one.memory_offset)))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
