@@ -1,6 +1,9 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod bench;
+mod dist;
 mod generate;
+mod release;
 
 use clap::Parser;
 use std::path::{Path, PathBuf};
@@ -13,11 +16,17 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Measures recording and replay on drawstorm, beside GFXReconstruct.
+    Bench(bench::Arguments),
+    /// Packs a release build into target/dist.
+    Dist,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Generate { check } => generate::run(check),
+        Task::Bench(arguments) => bench::run(arguments),
+        Task::Dist => dist::run(),
     }
 }
 
