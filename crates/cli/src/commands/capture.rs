@@ -83,7 +83,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
         output::tell(&format!(
             "saved {} ({}: {frames}, {}{state})",
             file.path.display(),
-            file.program,
+            file.program.split(" -").next().unwrap_or_default(),
             HumanBytes(file.bytes)
         ));
         if let Some(earlier) = &file.set_aside {

@@ -40,7 +40,15 @@ impl Instance {
         let offered = enumerate(|count, out| list(null(), count, out));
         let keep =
             |name: &str| EXTENSIONS.contains(&name) && offered.iter().any(|one| one.extension_name.to_string() == name);
-        edit_names(&mut info.enabled_extension_names, &mut info.enabled_extension_count, keep, &[], arena);
+        // Some programs use labels without enabling them.
+        let labels = Some(c"VK_EXT_debug_utils").filter(|name| keep(&name.to_string_lossy()));
+        edit_names(
+            &mut info.enabled_extension_names,
+            &mut info.enabled_extension_count,
+            keep,
+            labels.as_slice(),
+            arena,
+        );
         chain::retain(info, |_| false);
         info.enabled_layer_count = 0;
         let mut handle = vk::Instance::default();

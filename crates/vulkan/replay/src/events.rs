@@ -74,7 +74,7 @@ impl Targets {
     }
 }
 
-unsafe fn presented(call: &mut Call, state: &State) -> impl Iterator<Item = Subresource> {
+pub unsafe fn presented(call: &mut Call, state: &State) -> impl Iterator<Item = Subresource> {
     let info = if let Typed::QueuePresentKHR(a) = call.typed() { *a.present_info } else { Default::default() };
     let shown =
         slice(info.swapchains, info.swapchain_count).iter().zip(slice(info.image_indices, info.swapchain_count));

@@ -189,7 +189,7 @@ impl Progress {
         let created = call.created.first().map_or(0, |created| created.id);
         match call.typed() {
             Typed::CreateFence(a) if (*a.create_info).flags.contains(vk::FenceCreateFlags::SIGNALED) => {
-                drop(self.armed.insert(created))
+                self.armed.insert(created);
             }
             Typed::CreateSemaphore(a) => {
                 let kind = chain::find::<vk::SemaphoreTypeCreateInfo>((*a.create_info).next);
@@ -263,6 +263,9 @@ impl Progress {
         }
         let is_behind = |work: &mut Work| newest.get(&work.queue).is_some_and(|&serial| work.serial <= serial);
         let mut finished: Vec<Work> = self.unfinished.extract_if(.., is_behind).collect();
+        for &(semaphore, value) in finished.iter().flat_map(|work| &work.timeline_signals) {
+            self.timelines.entry(semaphore).and_modify(|timeline| timeline.reached = timeline.reached.max(value));
+        }
         let after: FxHashSet<u64> = finished.iter().flat_map(|work| &work.after).copied().collect();
         let waits: Vec<(Id, u64)> = finished.iter().flat_map(|work| &work.timeline_waits).copied().collect();
         finished.extend(self.finish(&|work| after.contains(&work.serial)));

@@ -13,6 +13,8 @@ use std::ffi::c_void;
 use std::ptr::null;
 use std::rc::Rc;
 
+const MAX_COLOUR_ATTACHMENTS: u32 = 64;
+
 /// Makes a call, which must succeed.
 pub unsafe fn pass(gpu: &Gpu, call: &Call) -> Result {
     match gpu.vk.pass(call) {
@@ -128,8 +130,8 @@ impl Executor<'_> {
         let recorded = vk::Result::from_number(result.unwrap_or(0));
         match call.command {
             _ if is_wait => return self.repeat_wait(&gpu, call, &mut real, recorded),
-            AcquireNextImageKHR | AcquireNextImage2KHR => return self.acquire(&mut real, recorded, device),
-            QueuePresentKHR => return self.present(call.receiver(), &mut real, device),
+            AcquireNextImageKHR | AcquireNextImage2KHR => return self.acquire(call, recorded, device),
+            QueuePresentKHR => return self.present(call, &mut real, device),
             AllocateMemory => return self.allocate(&mut real, address, device, arena),
             CopyMemoryToImage | CopyImageToMemory => return self.copy_on_host(&gpu, call, &mut real),
             GetBufferDeviceAddress if gpu.vk.pass(&real) == result => return Ok(()),
@@ -155,7 +157,7 @@ impl Executor<'_> {
             return Ok(());
         }
         amend::resource(&gpu, &mut real, address, arena);
-        forget_the_programs_machine(&mut real);
+        forget_the_programs_machine(&mut real, arena);
         let passed = pass(&gpu, &real);
         // Where some pipelines failed for the program, they may fail again.
         let has_all =
@@ -194,7 +196,7 @@ impl Executor<'_> {
 }
 
 /// Removes what depended on the program's caches and windows, and the counts of arrays that were ignored.
-unsafe fn forget_the_programs_machine(call: &mut Call) {
+unsafe fn forget_the_programs_machine(call: &mut Call, arena: &Arena) {
     let always_compile = |flags: &mut vk::PipelineCreateFlags, next: *const c_void| {
         flags.remove(
             vk::PipelineCreateFlags::FAIL_ON_PIPELINE_COMPILE_REQUIRED
@@ -218,6 +220,13 @@ unsafe fn forget_the_programs_machine(call: &mut Call) {
             for info in slice_mut(a.create_infos, a.create_info_count) {
                 always_compile(&mut info.flags, info.next);
                 info.stage_count *= u32::from(!info.stages.is_null());
+                if let Some(blend) =
+                    info.color_blend_state.cast_mut().as_mut().filter(|blend| blend.attachments.is_null())
+                {
+                    // Validation wants these even where all of their state is dynamic.
+                    blend.attachment_count = blend.attachment_count.min(MAX_COLOUR_ATTACHMENTS);
+                    blend.attachments = arena.alloc_slice_fill_default(blend.attachment_count as usize).as_ptr();
+                }
                 if let Some(rendering) = chain::find_mut::<vk::PipelineRenderingCreateInfo>(info.next) {
                     rendering.color_attachment_count *= u32::from(!rendering.color_attachment_formats.is_null());
                 }

@@ -61,6 +61,8 @@ pub struct Executor<'a> {
     devices: FxHashMap<Id, Device>,
     allocations: FxHashMap<Id, Allocation>,
     swapchains: FxHashMap<Id, swapchain::Swapchain>,
+    /// For each swapchain image that is being presented, a fence that says when it is free.
+    presentations: FxHashMap<Id, vk::Fence>,
     /// The calls that made the render passes, for making variants of them.
     pass_calls: FxHashMap<Id, (u16, Vec<u8>)>,
     template_bind_points: FxHashMap<Id, vk::PipelineBindPoint>,
@@ -96,6 +98,7 @@ impl<'a> Executor<'a> {
             devices: Default::default(),
             allocations: Default::default(),
             swapchains: Default::default(),
+            presentations: Default::default(),
             pass_calls: Default::default(),
             template_bind_points: Default::default(),
             recorded: Default::default(),

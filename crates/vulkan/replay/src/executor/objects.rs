@@ -91,7 +91,7 @@ impl Executor<'_> {
             HandleKind::SwapchainKHR => self.end_swapchain(id, object.device)?,
             HandleKind::CommandBuffer => drop(self.recorded.remove(&id)),
             HandleKind::DescriptorUpdateTemplate => drop(self.template_bind_points.remove(&id)),
-            HandleKind::Image if object.parent != object.device => {}
+            HandleKind::Image if object.parent != object.device => self.await_presentation(id, object.device)?,
             kind if handle != 0 && !kind.belongs_to_instance() => {
                 destroy(self.gpu(object.device)?, kind, handle);
                 self.allocations.remove(&id);

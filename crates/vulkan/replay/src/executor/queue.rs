@@ -1,10 +1,10 @@
 //! Submits and presents.
 
-use super::Executor;
 use super::calls::pass;
-use crate::Result;
+use super::{Executor, waits};
+use crate::{Result, events};
 use framelens_schema::Arena;
-use framelens_vulkan_api::{Call, Id, Raw, Typed, chain, slice, vk};
+use framelens_vulkan_api::{Call, Dispatch, Id, Raw, Typed, chain, slice, vk};
 use framelens_vulkan_driver::amend;
 use framelens_vulkan_state::Submit;
 use std::rc::Rc;
@@ -33,7 +33,8 @@ impl Executor<'_> {
     }
 
     /// With no window to wait for, a present only consumes its semaphores and signals its fences.
-    pub(super) unsafe fn present(&mut self, queue: Id, real: &mut Call, device: Id) -> Result {
+    pub(super) unsafe fn present(&mut self, call: &mut Call, real: &mut Call, device: Id) -> Result {
+        let queue = call.receiver();
         let (gpu, Typed::QueuePresentKHR(a)) = (Rc::clone(self.gpu(device)?), real.typed()) else { return Ok(()) };
         let (info, mut copies) = (&*a.present_info, self.copy_next_pictures(queue)?);
         copies.iter_mut().for_each(|copy| copy.presented = true);
@@ -44,19 +45,44 @@ impl Executor<'_> {
                 .iter()
                 .try_for_each(|&fence| gpu.submit(a.queue, &[], &[], &[], fence))?;
         }
+        for image in events::presented(call, &self.state).collect::<Vec<_>>() {
+            self.await_presentation(image.image, device)?;
+            let fence = gpu.make(Dispatch::create_fence, &Default::default())?;
+            self.presentations.insert(image.image, fence);
+            gpu.submit(a.queue, &[], &[], &[], fence)?;
+        }
         self.device_mut(device)?.present_queue = a.queue;
         self.follow_copies(copies, a.queue)
     }
 
-    /// The image is the one that the program got. It is free once the presents before have run.
-    pub(super) unsafe fn acquire(&mut self, real: &mut Call, recorded: vk::Result, device: Id) -> Result {
-        let (semaphore, fence) = match real.typed() {
+    pub(super) unsafe fn await_presentation(&mut self, image: Id, device: Id) -> Result {
+        if let Some(fence) = self.presentations.remove(&image) {
+            let gpu = self.gpu(device)?;
+            waits::wait_for_fence(gpu, fence)?;
+            gpu.vk.destroy_fence(gpu.device, fence, std::ptr::null());
+        }
+        Ok(())
+    }
+
+    /// The image is the one that the program got. Many drivers give an image back only once its last frame has been
+    /// drawn, and programs rely on that to write its buffers again, so we do the same.
+    pub(super) unsafe fn acquire(&mut self, call: &mut Call, recorded: vk::Result, device: Id) -> Result {
+        let (swapchain, index, semaphore, fence) = match call.typed() {
             _ if !matches!(recorded, vk::Result::SUCCESS | vk::Result::SUBOPTIMAL_KHR) => return Ok(()),
-            Typed::AcquireNextImageKHR(a) => (a.semaphore, a.fence),
-            Typed::AcquireNextImage2KHR(a) => ((*a.acquire_info).semaphore, (*a.acquire_info).fence),
+            Typed::AcquireNextImageKHR(a) => (a.swapchain, a.image_index, a.semaphore, a.fence),
+            Typed::AcquireNextImage2KHR(a) => {
+                let info = &*a.acquire_info;
+                (info.swapchain, a.image_index, info.semaphore, info.fence)
+            }
             _ => return Ok(()),
         };
-        let (device, signal) = (self.device_mut(device)?, Some(semaphore).filter(|semaphore| semaphore.raw() != 0));
+        let image = self.state.swapchains.get(&swapchain.raw()).zip(index.as_ref());
+        if let Some(&image) = image.and_then(|(swapchain, &index)| swapchain.images.get(index as usize)) {
+            self.await_presentation(image, device)?;
+        }
+        let signal = Some(semaphore.raw()).filter(|&id| id != 0).map(|id| self.objects.get(id)).transpose()?;
+        let fence = if fence.raw() == 0 { fence } else { self.objects.get(fence.raw())? };
+        let device = self.device_mut(device)?;
         Ok(device.gpu.submit(device.present_queue, &[], &[], signal.as_slice(), fence)?)
     }
 }

@@ -21,6 +21,10 @@ fn in_time(result: vk::Result) -> Result {
     }
 }
 
+pub unsafe fn wait_for_fence(gpu: &Gpu, fence: vk::Fence) -> Result {
+    in_time(gpu.vk.wait_for_fences(gpu.device, 1, &fence, vk::TRUE, PATIENCE.as_nanos() as u64))
+}
+
 pub fn too_slow() -> crate::Error {
     unsupported(format!("the GPU did not finish within {} seconds", PATIENCE.as_secs()))
 }
@@ -35,13 +39,7 @@ impl Executor<'_> {
 
     unsafe fn wait_for_fences(&self, gpu: &Gpu, ids: &[vk::Fence]) -> Result {
         for id in ids.iter().map(|id| id.raw()).filter(|&id| id != 0 && self.state.progress.will_signal(id)) {
-            in_time(gpu.vk.wait_for_fences(
-                gpu.device,
-                1,
-                &self.objects.get(id)?,
-                vk::TRUE,
-                PATIENCE.as_nanos() as u64,
-            ))?;
+            wait_for_fence(gpu, self.objects.get(id)?)?;
         }
         Ok(())
     }
