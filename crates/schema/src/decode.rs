@@ -1,7 +1,8 @@
 //! From untrusted bytes to C structures in an arena.
 //!
 //! Whatever the bytes, a decoded call keeps these promises, on which typed code relies: each pointer is null or
-//! points to as many elements as its length says, and an input is null only if it is optional or has a rule.
+//! points to as many elements as its length says, and an input is null only if it is optional or has a rule. A
+//! string may be null too, unless it is one of a list.
 
 use crate::table::{CHAIN_OFFSET, Count, Field, Form, Kind};
 use crate::wire::Cursor;
@@ -144,7 +145,12 @@ impl<H: Handles> Decoder<'_, H> {
             start.copy_from_nonoverlapping(self.input.bytes(count)?.as_ptr(), count);
             return Ok(());
         }
-        (0..count).try_for_each(|index| self.element(layout, field.kind, start.add(index * step)))
+        (0..count).try_for_each(|index| self.element(layout, field.kind, start.add(index * step)))?;
+        let is_null = |index: usize| start.add(index * step).cast::<*const u8>().read_unaligned().is_null();
+        if field.kind == Kind::Text && (0..count).any(is_null) {
+            return Err(malformed("a list holds a null string"));
+        }
+        Ok(())
     }
 
     #[inline(always)]

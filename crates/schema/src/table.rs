@@ -7,6 +7,8 @@ const _: () = assert!(size_of::<usize>() == 8 && cfg!(target_endian = "little"))
 
 const MAX_DEFINITIONS: usize = 16_384;
 const MAX_MEMBERS: usize = 256;
+/// A view repeats names for each element, so long ones would turn a few bytes into gigabytes.
+const MAX_NAME_BYTES: usize = 128;
 const MAX_STRUCT_BYTES: usize = 64 << 10;
 /// Where every extensible structure keeps its chain pointer.
 pub(crate) const CHAIN_OFFSET: usize = 8;
@@ -171,6 +173,10 @@ impl Schema {
     /// Adds a definition. Those that it names must have been added before, which rules out cycles.
     pub fn add(&mut self, definition: Definition) -> Result<&Layout, Malformed> {
         let index = self.layouts.len();
+        let members = definition.members.iter().map(|member| &member.name);
+        if members.chain([&definition.name]).any(|name| name.len() > MAX_NAME_BYTES) {
+            return Err(malformed(format!("a definition has a name longer than {MAX_NAME_BYTES} bytes")));
+        }
         let name = definition.name.clone();
         let layout =
             self.lay_out(definition).map_err(|cause| malformed(format!("the definition of {name} {cause}")))?;
