@@ -105,6 +105,7 @@ macro_rules! commands {
         impl Command {
             /// The command that a number of the built-in schema stands for.
             #[inline]
+            #[allow(clippy::manual_range_patterns)]
             pub fn from_number(number: u64) -> Option<Command> {
                 match number {
                     $($($number)|* => Some(Command::$name),)*
