@@ -106,9 +106,10 @@ impl Mirror {
     fn push_changes(&self, range: Range<u64>, busy: &Ranges, report: &mut impl FnMut(u64, &[u8])) {
         const STRETCH: u64 = 16 * PAGE;
         let is_shared = |range: &Range<u64>| busy.overlaps(range) || self.gpu_pages.overlaps(range);
-        for start in range.clone().step_by(STRETCH as usize) {
-            let stretch = start..range.end.min(start + STRETCH);
-            let (exact, reference) = (is_shared(&stretch), self.reference.as_mut_ptr());
+        // Stretches lie at fixed places, so that the runs do not depend on which pages the kernel reports.
+        for start in (range.start / STRETCH * STRETCH..range.end).step_by(STRETCH as usize) {
+            let stretch = start.max(range.start)..range.end.min(start + STRETCH);
+            let (exact, reference) = (is_shared(&(start..start + STRETCH)), self.reference.as_mut_ptr());
             // SAFETY: the range is clipped to all three copies. Other threads may be writing the program's, so each
             // run is read from it once, and passed on from the reference.
             unsafe {

@@ -169,7 +169,6 @@ proptest! {
     }
 
     #[test]
-    #[ignore = "a mirror starts its stretches at the first written page, so the two ways join runs differently"]
     fn both_ways_report_the_same_runs(steps in any_steps()) {
         let compared = Subject::run(&steps, false, None);
         if let Some(watcher) = &*WATCHER {
