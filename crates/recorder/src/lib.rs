@@ -4,6 +4,7 @@ mod handle_map;
 mod mirror;
 mod pages;
 mod ranges;
+pub mod renderdoc;
 mod stream;
 mod threads;
 
