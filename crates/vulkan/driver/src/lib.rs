@@ -7,6 +7,7 @@
 pub mod amend;
 mod gpu;
 mod memory;
+pub mod multisample;
 mod transfer;
 
 pub use gpu::{Addresses, Gpu, PhysicalDevice, edit_names, requested_extensions};
