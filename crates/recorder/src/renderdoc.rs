@@ -219,7 +219,7 @@ extern "C" fn mask_overlay_bits(and: u32, or: u32) {
 }
 
 static TEMPLATE: Mutex<&CStr> = Mutex::new(c"framelens");
-/// The `renderdoc` crate gives `GetCapture` a buffer this much longer than the template, without asking for the size.
+/// The `renderdoc` crate 0.10 gives `GetCapture` a buffer this much longer than the template, without asking.
 const ROOM_AFTER_TEMPLATE: usize = 128;
 
 /// Clients keep the pointers that they got, so no template is ever freed.
