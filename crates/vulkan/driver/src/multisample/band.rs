@@ -13,7 +13,7 @@ const ALIGNMENT: u64 = 256;
 pub struct Constants {
     /// Where the band starts within its descriptor's range.
     first_word: u32,
-    pub top: u32,
+    top: u32,
     pub rows: u32,
     pub width: u32,
     samples: u32,

@@ -3,7 +3,7 @@
 //! A shader cannot write stencil without an extension. So stencil is cleared, and a draw for each bit sets that bit
 //! wherever the shader does not discard.
 
-use super::band::{Band, Constants, bands};
+use super::band::{Band, bands};
 use super::{Kind, Samples, Scratch};
 use crate::{Answer, Gpu};
 use framelens_vulkan_api::{Dispatch, check, vk};
@@ -56,10 +56,6 @@ unsafe fn draw_band(
     layout: vk::PipelineLayout,
 ) {
     let mut constants = band.constants;
-    let Constants { top, rows, width, .. } = constants;
-    let area =
-        vk::Rect2D { offset: vk::Offset2D { x: 0, y: top as i32 }, extent: vk::Extent2D { width, height: rows } };
-    gpu.vk.cmd_set_scissor(commands, 0, 1, &area);
     for place in 0..if samples.aspect == Aspects::STENCIL { u8::BITS } else { 1 } {
         constants.bit = 1 << place;
         gpu.vk.cmd_set_stencil_write_mask(commands, vk::StencilFaceFlags::FRONT_AND_BACK, constants.bit);
@@ -167,7 +163,7 @@ unsafe fn make_pipeline(samples: &Samples, kind: Kind, gpu: &Gpu, scratch: &mut 
         color_write_mask: vk::ColorComponentFlags::all(),
         ..Default::default()
     };
-    let dynamic = [vk::DynamicState::SCISSOR, vk::DynamicState::STENCIL_WRITE_MASK];
+    let dynamic = [vk::DynamicState::STENCIL_WRITE_MASK];
     let info = vk::GraphicsPipelineCreateInfo {
         stage_count: stages.len() as u32,
         stages: stages.as_ptr(),
@@ -180,6 +176,7 @@ unsafe fn make_pipeline(samples: &Samples, kind: Kind, gpu: &Gpu, scratch: &mut 
             viewport_count: 1,
             viewports: &viewport,
             scissor_count: 1,
+            scissors: &whole_area(samples),
             ..Default::default()
         },
         rasterization_state: &vk::PipelineRasterizationStateCreateInfo { line_width: 1.0, ..Default::default() },

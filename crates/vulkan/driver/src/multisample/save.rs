@@ -19,6 +19,7 @@ pub unsafe fn record(
 ) -> Answer<()> {
     const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
     let shader: &[u8] = match kind {
+        _ if is_lavapipe_24_bit_depth(samples, gpu) => include_bytes!("shaders/save_lavapipe_depth.spv"),
         Kind::Float => include_bytes!("shaders/save_float.spv"),
         Kind::Uint => include_bytes!("shaders/save_uint.spv"),
         Kind::Sint => include_bytes!("shaders/save_sint.spv"),
@@ -38,4 +39,11 @@ pub unsafe fn record(
         gpu.vk.cmd_dispatch(commands, across, down, 1);
     }
     Ok(())
+}
+
+/// See `exact_depth` in the shader.
+fn is_lavapipe_24_bit_depth(samples: &Samples, gpu: &Gpu) -> bool {
+    samples.aspect == vk::ImageAspectFlags::DEPTH
+        && matches!(samples.image.format, vk::Format::D24_UNORM_S8_UINT | vk::Format::X8_D24_UNORM_PACK32)
+        && gpu.physical.properties.device_name.to_string().starts_with("llvmpipe")
 }
