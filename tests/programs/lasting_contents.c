@@ -2,6 +2,7 @@
  * that are as old. Each frame also reads the queries of the frame before. A replay that starts in the middle of the run must bring
  * all of that back. Each source has a cell of its own, so the wrong cell names what was lost. No frame uses the noise texture,
  * which a capture of some frames should leave out. */
+#include "known_faults.h"
 #include "words.h"
 
 #include "lasting_fetch.comp.h"
@@ -332,7 +333,8 @@ static void draw_with_queries(VkCommandBuffer cb) {
 int main(int argc, char **argv) {
     read_options(argc, argv, NULL);
     open_instance();
-    enabled.v10.features.textureCompressionBC = offered.v10.features.textureCompressionBC;
+    /* On SwiftShader the compute shader fetches only zeros from the compressed image. */
+    enabled.v10.features.textureCompressionBC = offered.v10.features.textureCompressionBC && !running_on(SWIFTSHADER);
     enabled.v10.features.occlusionQueryPrecise = offered.v10.features.occlusionQueryPrecise;
     open_scene();
     gathered = device_words(CELLS * SLICE);
