@@ -311,10 +311,8 @@ static void read_late_queries(VkCommandBuffer cb) {
     CHECK(count > 0);
     if (!enabled.v10.features.occlusionQueryPrecise) return;
     CHECK(count == counted_cells(frame - 1) * CELL_SIZE * CELL_SIZE);
-    vkCmdCopyQueryPoolResults(cb, occlusions, (frame - 1) % 2, 1, gathered.buffer.handle, OCCLUSION * SLICE * 4, 8,
-        VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+    vkCmdCopyQueryPoolResults(cb, occlusions, (frame - 1) % 2, 1, gathered.buffer.handle, OCCLUSION * SLICE * 4, 4, 0);
     slice_of(OCCLUSION)[0] = count;
-    slice_of(OCCLUSION)[1] = 1;
 }
 
 static void draw_with_queries(VkCommandBuffer cb) {
