@@ -1,7 +1,7 @@
 /* The reference for "the target just after draw K". Each frame has 8 overlapping, depth-tested draws, with firstInstance 1 to 8;
  * `--draws K` leaves out those after the Kth, and `--style` picks how they are recorded. Every style gives the same picture.
- * An occlusion query and a debug label are open across the draws. A tool that stops there has to close them, finish the pass,
- * and keep attachments whose store operation would drop them.
+ * An occlusion query and a debug label (`--label TEXT`) are open across the draws. A tool that stops there has to close them,
+ * finish the pass, and keep attachments whose store operation would drop them.
  *
  *   pass         one render pass
  *   subpasses    four draws in each of two subpasses, to an attachment that is not stored; a third subpass copies it to the
@@ -239,7 +239,9 @@ static void check_queries(uint64_t should_pass) {
 
 int main(int argc, char **argv) {
     const char *styles[] = {"pass", "subpasses", "secondary", "dynamic", "suspended", "multisample", NULL};
-    read_options(argc, argv, (Option[]){{"--draws", &draws, 0, DRAWS}, {"--style", &style, .choices = styles}, {0}});
+    const char *label = "Eight draws";
+    read_options(argc, argv, (Option[]){{"--draws", &draws, 0, DRAWS}, {"--style", &style, .choices = styles},
+        {"--label", .text = &label}, {0}});
     need_instance_extension("VK_EXT_debug_utils");
     open_instance();
     NEED(v10.features.occlusionQueryPrecise);
@@ -251,7 +253,7 @@ int main(int argc, char **argv) {
         VkCommandBuffer first = begin_frame(), last = style == SUSPENDED ? halves[1] : first;
         vkCmdResetQueryPool(first, queries, 0, 2);
         INSTANCE_FUNCTION(vkCmdBeginDebugUtilsLabelEXT)(first,
-            &(VkDebugUtilsLabelEXT){S(DEBUG_UTILS_LABEL_EXT), NULL, "Eight draws"});
+            &(VkDebugUtilsLabelEXT){S(DEBUG_UTILS_LABEL_EXT), NULL, label});
         switch (style) {
         case SUBPASSES: record_subpasses(first); break;
         case SECONDARY: record_secondaries(first); break;

@@ -1,0 +1,213 @@
+//! Runs command lines as a user would type them, in a folder and an environment of the test's own.
+
+mod display;
+mod driver;
+mod outcome;
+mod picture;
+
+pub use display::Display;
+pub use driver::{Driver, subjects_folder};
+pub use outcome::Outcome;
+pub use picture::Picture;
+
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+/// Only there to turn a hang into a failure.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+fn programs_folder() -> PathBuf {
+    repository().join("target/programs")
+}
+
+#[derive(Clone)]
+pub struct Shell {
+    folder: Rc<TempDir>,
+    environment: BTreeMap<OsString, OsString>,
+    patience: Duration,
+    pub driver: Driver,
+}
+
+impl Shell {
+    /// A shell with no display, and with framelens and the test programs on its PATH.
+    pub fn new() -> Self {
+        Shell::on(Driver::under_test())
+    }
+
+    pub fn on(driver: Driver) -> Self {
+        assert!(programs_folder().join("stops").exists(), "the test programs are missing: run ./dev test");
+        let folder = Rc::new(tempfile::tempdir().unwrap());
+        let binaries = Path::new(env!("CARGO_BIN_EXE_framelens")).parent().unwrap();
+        let inherited = std::env::var("PATH").unwrap();
+        let path = format!("{}:{}:{inherited}:/usr/sbin:/usr/games", binaries.display(), programs_folder().display());
+        let mut environment = BTreeMap::from([
+            ("PATH".into(), path.into()),
+            ("HOME".into(), folder.path().into()),
+            ("XDG_RUNTIME_DIR".into(), folder.path().into()),
+            // Shared, so that the layer is unpacked once.
+            ("XDG_CACHE_HOME".into(), env!("CARGO_TARGET_TMPDIR").into()),
+        ]);
+        environment.extend(driver.environment().into_iter().map(|(name, value)| (name.into(), value.into())));
+        Shell { folder, environment, patience: PATIENCE, driver }
+    }
+
+    /// The same folder, with one more variable.
+    pub fn with(&self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        let mut shell = self.clone();
+        shell.environment.insert(name.into(), value.into());
+        shell
+    }
+
+    pub fn with_patience(&self, patience: Duration) -> Self {
+        Shell { patience, ..self.clone() }
+    }
+
+    pub fn with_validation(&self) -> Self {
+        self.with("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
+    }
+
+    pub fn with_fake_hardware(&self) -> Self {
+        self.with("VK_LAYER_PATH", programs_folder().join("layers"))
+            .with("VK_INSTANCE_LAYERS", "VK_LAYER_FRAMELENS_fake_hardware")
+    }
+
+    /// tests/programs/fake_hardware/faults.c lists the faults.
+    pub fn with_fault(&self, fault: &str) -> Self {
+        self.with_fake_hardware().with("FAKE_HARDWARE_FAULT", fault)
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.environment).current_dir(self.folder.path()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Outcome {
+        let seconds = self.patience.as_secs().to_string();
+        let output = self.command("timeout").args(["--kill-after=10", &seconds, "sh", "-c", line]).output().unwrap();
+        Outcome::new(line, output)
+    }
+
+    #[track_caller]
+    pub fn succeed(&self, line: &str) -> Outcome {
+        self.run(line).expect_status(0)
+    }
+
+    pub fn start(&self, line: &str) -> Background {
+        let mut command = self.command("sh");
+        Background(command.args(["-c", &format!("exec {line} >>background.log 2>&1")]).spawn().unwrap())
+    }
+
+    #[track_caller]
+    pub fn wait_until(&self, what: &str, mut has_happened: impl FnMut() -> bool) {
+        let began = Instant::now();
+        while !has_happened() {
+            let log = || std::fs::read_to_string(self.path("background.log")).unwrap_or_default();
+            assert!(began.elapsed() < self.patience, "gave up waiting until {what}\n{}", log());
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// The sorted names of the files in the shell's folder that hold `part`.
+    pub fn files_named(&self, part: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.folder.path()).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.retain(|name| name.contains(part));
+        names.sort();
+        names
+    }
+
+    /// Records `program` as run.flens.
+    #[track_caller]
+    pub fn capture(&self, program: &str) -> Outcome {
+        self.succeed(&format!("framelens capture -o run.flens -- {program}"))
+    }
+
+    #[track_caller]
+    pub fn info(&self, file: &str) -> Value {
+        self.succeed(&format!("framelens info {file} --json")).json()
+    }
+
+    /// Expects the replay to match, and gives the number of pictures that were compared.
+    #[track_caller]
+    pub fn verify(&self, file_and_options: &str) -> u64 {
+        let report = self.succeed(&format!("framelens replay {file_and_options} --verify --json")).json();
+        assert_eq!(report["verification"]["verdict"], "matches");
+        report["verification"]["pictures"]["compared"].as_u64().unwrap()
+    }
+
+    /// The ids of a frame's events of one kind, in run.flens.
+    #[track_caller]
+    pub fn events(&self, frame: u64, kind: &str) -> Vec<String> {
+        let report = self.succeed(&format!("framelens events run.flens --frame {frame} --json")).json();
+        let events = report["events"].as_array().unwrap().iter().filter(|event| event["kind"] == kind);
+        events.map(|event| event["id"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub fn picture(&self, name: &str) -> Picture {
+        Picture::decode(name, &self.read(name))
+    }
+
+    pub fn screenshot(&self, folder: &str, frame: u64) -> Picture {
+        self.picture(&format!("{folder}/frame-{frame:06}.png"))
+    }
+
+    /// The last picture that a test program draws without framelens.
+    #[track_caller]
+    pub fn own_picture(&self, program: &str) -> Picture {
+        self.succeed(&format!("{program} --picture own.ppm"));
+        self.picture("own.ppm")
+    }
+
+    /// Expects a capture of `program` to verify, to hold frames 1 to `last`, and to end with the program's picture.
+    #[track_caller]
+    pub fn expect_frames_of(&self, program: &str, file: &str, last: u64) {
+        assert_eq!(self.info(file)["frames"], serde_json::json!({"first": 1, "last": last}));
+        assert_eq!(self.verify(file), last);
+        self.succeed(&format!("framelens replay {file} --frames {last}-{last} --screenshots last"));
+        self.screenshot("last", last).expect_same(&self.own_picture(&format!("{program} --frames {last}")));
+    }
+}
+
+/// A process that ends with the test.
+pub struct Background(Child);
+
+impl Background {
+    #[track_caller]
+    pub fn expect_running(&mut self) {
+        assert_eq!(self.0.try_wait().unwrap(), None, "a background process has ended");
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        if let Ok(None) = self.0.try_wait() {
+            // SAFETY: the child has not been reaped, so the id is still its own. SIGTERM lets it remove its sockets.
+            unsafe { libc::kill(self.0.id().cast_signed(), libc::SIGTERM) };
+            let _ = self.0.wait();
+        }
+    }
+}

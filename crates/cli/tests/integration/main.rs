@@ -1,0 +1,20 @@
+//! Drives the real binary over the programs of tests/programs, which `./dev test` builds.
+//!
+//! The ignored tests need what `./dev test-all` sets up. FRAMELENS_TEST_DRIVER=lavapipe26 moves the others from the
+//! system's lavapipe to that one.
+#![allow(clippy::unwrap_used)]
+
+mod bad_files;
+mod crashes;
+mod frames;
+mod harness;
+mod installing;
+mod interruptions;
+mod launching;
+mod memory;
+mod programs;
+mod reports;
+mod saving;
+mod subjects;
+mod verdicts;
+mod window;

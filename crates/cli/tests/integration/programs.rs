@@ -1,0 +1,148 @@
+//! Each program of tests/programs checks its own pictures against arithmetic, and its head says what it tries to break.
+
+use crate::harness::{Display, Driver, Shell, repository};
+
+const FRAMES: u64 = 6;
+
+/// The programs that exit with status 77 on a driver because it lacks something. Any other such exit fails its test.
+const UNSUPPORTED: &[(Driver, &str)] = &[];
+
+/// Debian's validation layer (1.3.239) follows pointers that the specification ignores. The program leaves them valid
+/// for it, but a replay makes them null.
+const CRASHES_VALIDATION: &[(Driver, &str)] = &[(Driver::SystemLavapipe, "ignored_members")];
+
+struct Case {
+    line: &'static str,
+    display: Option<fn(&Shell) -> Display>,
+}
+
+impl Case {
+    /// Records with each way of tracking memory, and expects the same pictures from both.
+    fn check(&self, shell: &Shell, replay_shell: &Shell) {
+        let display = self.display.map(|start| start(shell));
+        let program_shell = display.as_ref().map_or(shell, |display| &display.shell);
+        if UNSUPPORTED.contains(&(shell.driver, self.line)) {
+            program_shell.run(self.line).expect_status(77);
+            return;
+        }
+        let replay_shell = if CRASHES_VALIDATION.contains(&(shell.driver, self.line)) { shell } else { replay_shell };
+        for (tracking, replay_shell) in [("pages", replay_shell), ("compare", shell)] {
+            let (line, file) = (self.line, format!("{tracking}.flens"));
+            program_shell
+                .succeed(&format!("framelens capture -o {file} --track-memory {tracking} -- {line} --picture own.ppm"));
+            let replay =
+                replay_shell.succeed(&format!("framelens replay {file} --verify --json --screenshots {tracking}"));
+            let verification = &replay.json()["verification"];
+            assert_eq!(verification["verdict"], "matches", "{replay}");
+            assert_eq!(verification["pictures"]["compared"], FRAMES, "{replay}");
+            assert!(verification["readbacks"]["compared"].as_u64() > Some(0), "{replay}");
+            shell.screenshot(tracking, FRAMES).expect_same(&shell.picture("own.ppm"));
+            if !replay.validation_errors().is_empty() {
+                let alone = program_shell.with_validation().run(line);
+                let added = &replay.validation_errors() - &alone.validation_errors();
+                assert!(added.is_empty(), "the replay adds the validation errors {added:?}: {replay}");
+            }
+        }
+        for frame in 1..=FRAMES {
+            shell.screenshot("pages", frame).expect_same(&shell.screenshot("compare", frame));
+        }
+    }
+}
+
+macro_rules! cases {
+    ($list:ident, $attributes:tt, $shell:expr; $($name:ident: $line:literal $(on $display:ident)?,)*) => {
+        const $list: &[&str] = &[$($line),*];
+        $(cases!(@one $attributes $name, $shell, Case { line: $line, display: cases!(@display $($display)?) });)*
+    };
+    (@display) => { None };
+    (@display $display:ident) => { Some(Display::$display) };
+    (@one [$(#[$attribute:meta])*] $name:ident, $shell:expr, $case:expr) => {
+        mod $name {
+            use super::*;
+
+            #[test]
+            $(#[$attribute])*
+            fn replays() {
+                let shell = $shell;
+                $case.check(&shell, &shell.with_validation());
+            }
+
+            #[test]
+            $(#[$attribute])*
+            fn replays_on_fake_hardware() {
+                let shell = $shell.with_fake_hardware();
+                $case.check(&shell, &shell);
+            }
+        }
+    };
+}
+
+cases! {
+    PROGRAMS, [], Shell::new();
+    aliasing: "aliasing",
+    aliasing_staged: "aliasing --staged 1",
+    coherent_memory: "coherent_memory",
+    conditional_rendering: "conditional_rendering",
+    dead_dependencies: "dead_dependencies",
+    dead_swapchains: "dead_dependencies --window 1" on x11,
+    device_local_mapping: "device_local_mapping",
+    dies: "dies",
+    differing_results: "differing_results",
+    drawstorm: "drawstorm --window 1 --frames 6 --draws 200 --threads 3 --mapped-mib 1" on x11,
+    handle_reuse: "handle_reuse",
+    ignored_members: "ignored_members",
+    implicit_ends: "implicit_ends",
+    imported_host_memory: "imported_host_memory",
+    kernel_writes_mapping: "kernel_writes_mapping",
+    lasting_contents: "lasting_contents",
+    non_coherent_memory: "non_coherent_memory",
+    own_signal_handler: "own_signal_handler",
+    pending_synchronisation: "pending_synchronisation",
+    polled_memory: "polled_memory",
+    recording_order: "recording_order",
+    several_queues: "several_queues",
+    shared_pages: "shared_pages",
+    static_and_dynamic_state: "static_and_dynamic_state",
+    stops: "stops",
+    swapchain_wayland: "swapchain --system wayland" on wayland,
+    swapchain_xcb: "swapchain --system xcb" on x11,
+    swapchain_xlib: "swapchain --system xlib" on x11,
+    transform_feedback: "transform_feedback",
+    unnamed_use: "unnamed_use",
+    update_templates: "update_templates",
+}
+
+cases! {
+    MODERN_PROGRAMS, [#[ignore = "needs lavapipe 26 and its headers"]], Shell::on(Driver::Lavapipe26);
+    mesh_shaders: "mesh_shaders",
+    multi_draw: "multi_draw",
+    pipeline_libraries: "pipeline_libraries",
+    shader_binary: "shader_objects --binary 1",
+    shader_objects: "shader_objects",
+    vulkan_1_4: "vulkan_1_4",
+}
+
+#[test]
+fn every_program_has_a_case() {
+    for (folder, lines) in [("tests/programs", PROGRAMS), ("tests/programs/modern", MODERN_PROGRAMS)] {
+        for entry in std::fs::read_dir(repository().join(folder)).unwrap() {
+            if let Some(program) = entry.unwrap().file_name().to_str().unwrap().strip_suffix(".c") {
+                assert!(lines.iter().any(|line| line.split(' ').next() == Some(program)), "{program} has no case");
+            }
+        }
+    }
+}
+
+/// The loader passes over a layer that it cannot find, which would leave the cases above checking less.
+#[test]
+fn the_checking_layers_reach_the_replay() {
+    let shell = Shell::new().with("VK_LOADER_DEBUG", "layer");
+    for (shell, name) in
+        [(shell.with_validation(), "KHRONOS_validation"), (shell.with_fake_hardware(), "fake_hardware")]
+    {
+        shell.capture("stops");
+        let replay = shell.succeed("framelens replay run.flens");
+        let is_inserted = |line: &str| line.contains("Insert instance layer") && line.contains(name);
+        assert!(replay.stderr.lines().any(is_inserted), "{name} is not loaded by {replay}");
+    }
+}

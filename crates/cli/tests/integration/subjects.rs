@@ -1,0 +1,107 @@
+//! Programs that others wrote, and the demo, on each driver that runs them.
+
+use crate::harness::{Display, Driver, Shell, repository, subjects_folder};
+
+/// Records a program on a display and with no network, and verifies each of its files with no display.
+/// Gives the largest number of pictures in one file.
+fn record_and_verify(shell: &Shell, program: &str) -> u64 {
+    let offline = "unshare --map-root-user --net sh -c 'ip link set lo up && exec \"$@\"' sh";
+    Display::x11(shell).shell.succeed(&format!("{offline} framelens capture -o run.flens -- {program}"));
+    let pictures = shell.files_named(".flens").into_iter().map(|file| {
+        assert_eq!(shell.info(&file)["unrecorded"], serde_json::json!([]));
+        shell.verify(&file)
+    });
+    pictures.max().unwrap()
+}
+
+fn with_subjects(shell: &Shell) -> Shell {
+    shell.with("SUBJECTS", repository().join("tests/subjects"))
+}
+
+fn vkcube(shell: &Shell) {
+    assert_eq!(record_and_verify(shell, "vkcube --c 100"), 100);
+}
+
+fn vkd3d_gears(shell: &Shell) {
+    // It runs until Escape.
+    let script =
+        "vkd3d-gears & xdotool search --sync --onlyvisible --name Gears sleep 5 mousemove 100 100 key Escape; wait $!";
+    assert!(record_and_verify(shell, &format!("sh -c '{script}'")) > 0);
+}
+
+fn mpv(shell: &Shell) {
+    let device = "\"--vulkan-device=$(vulkaninfo --summary | sed -n 's/.*deviceName *= //p')\"";
+    let options = "--no-config --no-audio --untimed --framedrop=no --geometry=320x180 --frames=60";
+    let program = format!("mpv {options} --vo=gpu-next --gpu-api=vulkan {device} av://lavfi:testsrc2=s=320x180");
+    assert!(record_and_verify(shell, &program) >= 60);
+}
+
+fn wgpu(shell: &Shell) {
+    let shell = with_subjects(shell).with("WGPU_BACKEND_TYPE", "Vulkan").with("VENV", subjects_folder().join("venv"));
+    // It never presents, so its run is one frame.
+    assert_eq!(record_and_verify(&shell, "\"$VENV/bin/python\" \"$SUBJECTS/boxes.py\" 10"), 1);
+}
+
+fn supertuxkart(shell: &Shell) {
+    // Without an answer it asks whether it may use the internet, and waits.
+    let settings = r#"<?xml version="1.0"?><stkconfig version="8"><enable_internet value="2"/></stkconfig>"#;
+    shell.write(".config/supertuxkart/config-0.10/config.xml", settings);
+    let race = "--seed=1 --track=hacienda --numkarts=2 --profile-time=1 --race-now";
+    let program = format!("supertuxkart --no-sound --windowed --screensize=320x240 {race} --render-driver=vulkan");
+    assert!(record_and_verify(shell, &program) > 10);
+}
+
+fn zink(shell: &Shell) {
+    let variables = "MESA_LOADER_DRIVER_OVERRIDE=zink GALLIUM_DRIVER=zink LIBGL_ALWAYS_SOFTWARE=1";
+    let program = format!("env {variables} glmark2 -s 64x64 -b ideas:nframes=500:duration=1000");
+    assert!(record_and_verify(shell, &program) >= 500);
+}
+
+fn angle(shell: &Shell) {
+    let options =
+        "--no-sandbox --no-first-run --disable-background-networking --ignore-gpu-blocklist --use-angle=vulkan";
+    let program = format!("chromium {options} \"--app=file://$SUBJECTS/webgl.html\"");
+    assert!(record_and_verify(&with_subjects(shell), &program) > 10);
+}
+
+fn demo(shell: &Shell) {
+    let shell = shell.with("DEMO", repository().join("demo/target/debug/framelens-demo"));
+    assert_eq!(record_and_verify(&shell, "\"$DEMO\""), 60);
+    shell.succeed("framelens replay run.flens --frames 39-42 --screenshots shots");
+    for (frame, glitches) in [(39, false), (40, true), (41, true), (42, false)] {
+        shell.succeed(&format!("\"$DEMO\" --offscreen --no-glitch --frames {frame} --picture sound.png"));
+        let differs = shell.screenshot("shots", frame).pixels != shell.picture("sound.png").pixels;
+        assert_eq!(differs, glitches, "frame {frame}");
+    }
+}
+
+fn vkcube_as_gfxreconstruct_sees_it(shell: &Shell) {
+    let display = Display::x11(shell);
+    let variables = "GFXRECON_CAPTURE_FILE=cube.gfxr GFXRECON_CAPTURE_FILE_TIMESTAMP=false";
+    display.shell.succeed(&format!("VK_INSTANCE_LAYERS=VK_LAYER_LUNARG_gfxreconstruct {variables} vkcube --c 20"));
+    display.shell.succeed("gfxrecon-replay --sync --screenshot-all cube.gfxr");
+    display.shell.capture("vkcube --c 20");
+    shell.succeed("framelens replay run.flens --screenshots shots");
+    for frame in 1..=20 {
+        shell.screenshot("shots", frame).expect_same(&shell.picture(&format!("screenshot_frame_{frame}.bmp")));
+    }
+}
+
+macro_rules! on_drivers {
+    ($($module:ident ($driver:ident): $($subject:ident),*;)*) => {
+        $(mod $module {
+            $(#[test]
+            #[ignore = "long, and needs the large programs"]
+            fn $subject() {
+                super::$subject(&super::Shell::on(super::Driver::$driver));
+            })*
+        })*
+    };
+}
+
+on_drivers! {
+    system_lavapipe (SystemLavapipe):
+        vkcube, vkd3d_gears, mpv, wgpu, supertuxkart, zink, demo, vkcube_as_gfxreconstruct_sees_it;
+    lavapipe_26 (Lavapipe26): vkcube, vkd3d_gears, mpv, wgpu, supertuxkart, zink, angle, demo;
+    swiftshader (SwiftShader): vkcube;
+}
