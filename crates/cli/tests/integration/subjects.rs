@@ -99,9 +99,10 @@ macro_rules! on_drivers {
     };
 }
 
+// On lavapipe 22.3, SuperTuxKart does not finish its race even without framelens.
 on_drivers! {
     system_lavapipe (SystemLavapipe):
-        vkcube, vkd3d_gears, mpv, wgpu, supertuxkart, zink, demo, vkcube_as_gfxreconstruct_sees_it;
+        vkcube, vkd3d_gears, mpv, wgpu, zink, demo, vkcube_as_gfxreconstruct_sees_it;
     lavapipe_26 (Lavapipe26): vkcube, vkd3d_gears, mpv, wgpu, supertuxkart, zink, angle, demo;
     swiftshader (SwiftShader): vkcube;
 }
