@@ -18,11 +18,14 @@ fn peak_memory_does_not_grow_with_the_run() {
     let drawstorm = "drawstorm --draws 500 --threads 2 --size 16 --mapped-mib 1";
     shell.succeed(&format!("{drawstorm} --frames 1"));
     let [short, long] = [80, 800].map(|frames| {
-        let capture = format!("framelens capture -o run.flens --frame-end submit -- {drawstorm} --frames {frames}");
-        [peak(&shell, &capture), peak(&shell, "framelens replay run.flens --verify")]
+        let program = format!("{drawstorm} --frames {frames}");
+        let capture = format!("framelens capture -o run.flens --frame-end submit -- {program}");
+        [&program, &capture, "framelens replay run.flens --verify"].map(|line| peak(&shell, line))
     });
-    for (index, what) in ["capture", "replay"].into_iter().enumerate() {
-        assert!(long[index] < short[index] + ALLOWED_KIB, "{what} grew from {} to {} KiB", short[index], long[index]);
+    // lavapipe 26 grows by itself.
+    let allowed = ALLOWED_KIB + long[0].saturating_sub(short[0]);
+    for (index, what) in [(1, "capture"), (2, "replay")] {
+        assert!(long[index] < short[index] + allowed, "{what} grew from {} to {} KiB", short[index], long[index]);
     }
 }
 

@@ -5,7 +5,7 @@ use crate::harness::{Display, Driver, Shell, repository};
 const FRAMES: u64 = 6;
 
 /// The programs that exit with status 77 on a driver because it lacks something. Any other such exit fails its test.
-const UNSUPPORTED: &[(Driver, &str)] = &[];
+const UNSUPPORTED: &[(Driver, &str)] = &[(Driver::Lavapipe26, "swapchain --system wayland")];
 
 /// Debian's validation layer (1.3.239) follows pointers that the specification ignores. The program leaves them valid
 /// for it, but a replay makes them null.
