@@ -144,7 +144,6 @@ macro_rules! test_examples {
             }
 
             #[test]
-            #[ignore = "needs `capture --on-request`"]
             fn under_framelens() {
                 framelens_gets_the_green_submit(&$example);
             }

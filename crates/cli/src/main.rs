@@ -7,7 +7,7 @@ mod picture;
 mod window;
 
 use clap::{Parser, Subcommand};
-use commands::{calls, capture, doctor, events, info, replay, save};
+use commands::{calls, capture, doctor, events, info, keep, replay, save, targets, trigger, trim};
 use framelens_query::{Failure, FailureKind};
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -33,19 +33,28 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Capture(capture::Arguments),
+    Targets(targets::Arguments),
+    Trigger(trigger::Arguments),
     Info(info::Arguments),
     Calls(calls::Arguments),
     Events(events::Arguments),
     Replay(replay::Arguments),
+    Trim(trim::Arguments),
     Save(save::Arguments),
     Doctor(doctor::Arguments),
     #[command(name = framelens_host::REPLAY_COMMAND, hide = true)]
     ReplayProcess,
+    #[command(name = framelens_file::settings::KEEP_COMMAND, hide = true)]
+    Keep(keep::Arguments),
 }
 
 fn run(Cli { command, json }: Cli) -> anyhow::Result<u8> {
     match command {
         Command::Capture(arguments) => capture::run(arguments, json),
+        Command::Targets(_) => targets::run(json).map(|()| 0),
+        Command::Trigger(arguments) => trigger::run(arguments, json).map(|()| 0),
+        Command::Trim(arguments) => trim::run(arguments, json).map(|()| 0),
+        Command::Keep(arguments) => keep::run(arguments).map(|()| 0),
         Command::Info(arguments) => info::run(arguments, json).map(|()| 0),
         Command::Calls(arguments) => calls::run(arguments, json).map(|()| 0),
         Command::Events(arguments) => events::run(arguments, json).map(|()| 0),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Text from a capture or a program, made unable to move the cursor or recolour the terminal.
@@ -79,18 +79,40 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Replaces a file only once all of the new one has been written.
+/// A new file that takes another's place only once all of it has been written.
+pub struct Replacement {
+    fresh: tempfile::NamedTempFile,
+    destination: PathBuf,
+}
+
+fn cannot_write(path: &Path) -> impl FnOnce() -> String {
+    move || format!("cannot write {}", path.display())
+}
+
+impl Replacement {
+    pub fn of(path: &Path) -> Result<Self> {
+        let make = || {
+            let destination = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            ensure!(destination.is_file() || !destination.exists(), "it is not a regular file");
+            let fresh = tempfile::Builder::new()
+                .permissions(PermissionsExt::from_mode(0o666))
+                .tempfile_in(destination.parent().unwrap_or(path));
+            Ok(Replacement { fresh: fresh.map_err(|cause| io::Error::from(cause.kind()))?, destination })
+        };
+        make().with_context(cannot_write(path))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.fresh.path()
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.fresh.persist(&self.destination).map(drop).with_context(cannot_write(&self.destination))
+    }
+}
+
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        ensure!(path.is_file() || !path.exists(), "it is not a regular file");
-        let permissions = PermissionsExt::from_mode(0o666);
-        let mut fresh = tempfile::Builder::new()
-            .permissions(permissions)
-            .tempfile_in(path.parent().unwrap_or(&path))
-            .map_err(|cause| io::Error::from(cause.kind()))?;
-        fresh.write_all(bytes)?;
-        Ok(fresh.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    let replacement = Replacement::of(path)?;
+    std::fs::write(replacement.path(), bytes).with_context(cannot_write(path))?;
+    replacement.commit()
 }

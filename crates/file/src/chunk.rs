@@ -49,6 +49,18 @@ pub enum Kind {
     More = 2,
     Fact = 3,
     End = 4,
+    /// As `Start` and `More`, for the records of a keyframe, which are outside the record stream.
+    KeyframeStart = 5,
+    KeyframeMore = 6,
+    KeyframeEnd = 7,
+    /// A content hash, and the compressed bytes that have it.
+    Blob = 8,
+}
+
+impl Kind {
+    pub fn is_in_stream(self) -> bool {
+        matches!(self, Kind::Start | Kind::More | Kind::Fact)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -92,7 +104,9 @@ impl Chunk {
         if checksum(&bytes[..32]) != wide(4) {
             return Err(damaged("a chunk's header does not match its checksum"));
         }
-        let kind = [Kind::Start, Kind::More, Kind::Fact, Kind::End].into_iter().find(|&kind| kind as u32 == narrow(0));
+        use Kind::*;
+        let kinds = [Start, More, Fact, End, KeyframeStart, KeyframeMore, KeyframeEnd, Blob];
+        let kind = kinds.into_iter().find(|&kind| kind as u32 == narrow(0));
         let header = Header {
             kind: kind.ok_or_else(|| damaged("a chunk is of an unknown kind"))?,
             stored_bytes: narrow(1),
@@ -114,6 +128,12 @@ impl Chunk {
 
     pub fn damaged(&self, cause: impl ToString) -> Error {
         Error::Damaged { offset: self.offset, cause: cause.to_string() }
+    }
+
+    pub fn blob_hash(&self, file: &File) -> Result<u128, Error> {
+        let mut hash = [0; 16];
+        file.read_exact_at(&mut hash, self.offset + HEADER_BYTES as u64).map_err(|cause| self.damaged(cause))?;
+        Ok(u128::from_le_bytes(hash))
     }
 
     pub fn read_payload(&self, file: &File, payload: &mut Vec<u8>) -> Result<(), Error> {

@@ -2,6 +2,7 @@
 
 mod chunk;
 mod fact;
+pub mod filter;
 mod outline;
 mod reader;
 mod record;
@@ -11,9 +12,9 @@ pub mod spool;
 mod writer;
 
 pub use fact::{Device, Fact, FrameEnds, Process};
-pub use outline::{Frames, Outline};
+pub use outline::{Frames, Keyframe, Outline};
 pub use reader::Reader;
-pub use record::{Head, Picture, Record, Span, fragments};
+pub use record::{Head, LayoutRun, Picture, Record, Span, fragments};
 pub use writer::Writer;
 
 /// The newest format that this build reads, and the one that it writes.

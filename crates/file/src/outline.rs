@@ -3,7 +3,9 @@
 use crate::chunk::{self, Chunk, Kind};
 use crate::{Device, Error, Fact, Process};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::fs::File;
+use std::sync::Arc;
 
 const MAX_FACT_BYTES: u64 = 16 << 20;
 
@@ -13,8 +15,19 @@ pub struct Frames {
     pub last: u32,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Keyframe {
+    /// The frame that starts from it.
+    pub frame: u32,
+    pub(crate) offset: u64,
+}
+
 #[derive(Debug, Default)]
 pub struct Outline {
+    pub keyframes: Vec<Keyframe>,
+    /// The capture starts at its first keyframe rather than at the program's first call.
+    pub starts_late: bool,
+    pub(crate) blobs: Arc<HashMap<u128, u64>>,
     pub version: u32,
     pub facts: Vec<Fact>,
     /// Whether the recording ran to the program's end and the file has all of it.
@@ -45,7 +58,8 @@ impl Outline {
             ..Outline::default()
         };
         let (mut payload, mut fact_bytes) = (Vec::new(), 0);
-        while let Some(chunk) = Chunk::at(file, outline.readable_bytes, outline.file_bytes)? {
+        let (mut offset, mut open_keyframe, mut has_calls) = (outline.readable_bytes, None, false);
+        while let Some(chunk) = Chunk::at(file, offset, outline.file_bytes)? {
             let header = chunk.header;
             if header.position != outline.record_bytes || header.frame < outline.last_ended_frame || outline.complete {
                 return Err(chunk.damaged("a chunk is missing or out of order"));
@@ -60,17 +74,46 @@ impl Outline {
                 }
                 outline.facts.push(serde_json::from_slice(&payload).map_err(|cause| chunk.damaged(cause))?);
             }
-            outline.complete = header.kind == Kind::End;
-            outline.last_ended_frame = header.frame;
-            outline.record_bytes += u64::from(header.raw_bytes);
-            outline.readable_bytes = chunk.end();
+            match (header.kind, open_keyframe) {
+                (Kind::KeyframeStart, None) => {
+                    open_keyframe = Some(Keyframe { frame: header.frame.saturating_add(1), offset })
+                }
+                (Kind::KeyframeEnd, Some(keyframe)) => {
+                    outline.starts_late |= !has_calls;
+                    outline.keyframes.push(keyframe);
+                    open_keyframe = None;
+                }
+                (Kind::Blob, Some(_)) => _ = Arc::make_mut(&mut outline.blobs).insert(chunk.blob_hash(file)?, offset),
+                (Kind::Start | Kind::More, None) => has_calls = true,
+                (Kind::KeyframeMore, Some(_)) | (Kind::Fact | Kind::End, None) => {}
+                _ => return Err(chunk.damaged("a keyframe's chunk is missing or out of order")),
+            }
+            offset = chunk.end();
+            // A keyframe counts only when all of it is there.
+            if open_keyframe.is_none() {
+                outline.complete = header.kind == Kind::End;
+                outline.last_ended_frame = header.frame;
+                outline.record_bytes += if header.kind.is_in_stream() { header.raw_bytes.into() } else { 0 };
+                outline.readable_bytes = offset;
+            }
         }
         Ok(outline)
     }
 
     /// The finished frames. A run in which no frame ends is one frame.
     pub fn frames(&self) -> Frames {
-        Frames { first: 1, last: self.last_ended_frame.max(1) }
+        let first = self.keyframes.first().filter(|_| self.starts_late).map_or(1, |keyframe| keyframe.frame);
+        Frames { first, last: self.last_ended_frame.max(first) }
+    }
+
+    pub fn has_frame_end(&self) -> bool {
+        self.last_ended_frame >= self.frames().first
+    }
+
+    /// The last keyframe that a frame can be reached from. With none, reading starts at the program's first call.
+    pub fn keyframe_for(&self, frame: u32) -> Option<Keyframe> {
+        let usable = self.keyframes.iter().rfind(|keyframe| keyframe.frame <= frame);
+        usable.or(self.keyframes.first().filter(|_| self.starts_late)).copied()
     }
 
     pub fn process(&self) -> Option<&Process> {

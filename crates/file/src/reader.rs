@@ -2,8 +2,10 @@
 
 use crate::chunk::{self, Chunk, Kind};
 use crate::record::Fragment;
-use crate::{Error, Outline, Record};
+use crate::{Error, Head, Keyframe, Outline, Record};
+use std::collections::HashMap;
 use std::fs::File;
+use std::sync::Arc;
 use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
 
 const MAX_RECORD_BYTES: usize = 1 << 30;
@@ -18,14 +20,27 @@ pub struct Reader {
     raw: Vec<u8>,
     consumed: usize,
     joined: Vec<u8>,
+    /// Only the keyframe that reading starts at is read. Later ones repeat what the calls have built.
+    in_first_keyframe: bool,
+    blobs: Arc<HashMap<u128, u64>>,
+    from_blobs: Vec<u8>,
 }
 
 impl Reader {
+    /// Reads from the capture's start.
     pub fn new(file: File, outline: &Outline) -> Result<Self, Error> {
+        Self::from_keyframe(file, outline, outline.keyframe_for(0))
+    }
+
+    /// With no keyframe, reads the calls alone.
+    pub fn from_keyframe(file: File, outline: &Outline, keyframe: Option<Keyframe>) -> Result<Self, Error> {
         Ok(Reader {
+            in_first_keyframe: keyframe.is_some(),
+            blobs: Arc::clone(&outline.blobs),
+            from_blobs: Vec::new(),
             file,
             end: outline.readable_bytes,
-            next_chunk: chunk::FILE_HEADER_BYTES,
+            next_chunk: keyframe.map_or(chunk::FILE_HEADER_BYTES, |keyframe| keyframe.offset),
             chunk_offset: 0,
             decoder: Decoder::new()?,
             stored: Vec::new(),
@@ -37,12 +52,50 @@ impl Reader {
 
     /// The next record other than a fact. A record that the file's end cuts short is left out.
     pub fn read(&mut self) -> Result<Option<Record<'_>>, Error> {
+        let Some((head, body)) = self.read_stored()? else { return Ok(None) };
+        let Head::Blobs(hashes) = head else { return Ok(Some(Record { head, body: self.body(body) })) };
+        self.from_blobs.clear();
+        hashes.into_iter().try_for_each(|hash| self.append_blob(hash))?;
+        Ok(self.read_stored()?.map(|(head, _)| Record { head, body: &self.from_blobs }))
+    }
+
+    /// Whether a record is left.
+    pub fn has_more(&mut self) -> Result<bool, Error> {
+        while self.consumed == self.raw.len() {
+            if !self.load_chunk()? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A record's body is the last bytes of what was joined, or else of what was consumed.
+    fn body(&self, length: usize) -> &[u8] {
+        let bytes = if self.joined.is_empty() { &self.raw[..self.consumed] } else { &self.joined };
+        &bytes[bytes.len() - length..]
+    }
+
+    fn append_blob(&mut self, hash: u128) -> Result<(), Error> {
+        let chunk = self.blobs.get(&hash).map(|&offset| Chunk::at(&self.file, offset, self.end)).transpose()?.flatten();
+        let chunk = chunk.ok_or_else(|| self.damaged("a keyframe names a blob that the file lacks"))?;
+        if self.from_blobs.len() + chunk.header.raw_bytes as usize > MAX_RECORD_BYTES {
+            return Err(self.damaged("a record is larger than the limit of 1 GiB"));
+        }
+        chunk.read_payload(&self.file, &mut self.stored)?;
+        let bytes = zstd::bulk::decompress(
+            self.stored.get(size_of::<u128>()..).unwrap_or_default(),
+            chunk.header.raw_bytes as usize,
+        );
+        self.from_blobs.extend_from_slice(&bytes.map_err(|cause| chunk.damaged(cause))?);
+        Ok(())
+    }
+
+    /// Gives a head and the length of its body.
+    fn read_stored(&mut self) -> Result<Option<(Head, usize)>, Error> {
         self.joined.clear();
         let lone = loop {
-            while self.consumed == self.raw.len() {
-                if !self.load_chunk()? {
-                    return Ok(None);
-                }
+            if !self.has_more()? {
+                return Ok(None);
             }
             let fragment = Fragment::at_start_of(&self.raw[self.consumed..])
                 .filter(|fragment| fragment.is_first == self.joined.is_empty())
@@ -60,7 +113,9 @@ impl Reader {
             }
         };
         let bytes = lone.map_or(self.joined.as_slice(), |range| &self.raw[range]);
-        Record::parse(bytes).map(Some).ok_or_else(|| self.damaged("a record is of an unknown kind"))
+        Record::parse(bytes)
+            .map(|record| Some((record.head, record.body.len())))
+            .ok_or_else(|| self.damaged("a record is of an unknown kind"))
     }
 
     fn damaged(&self, cause: impl ToString) -> Error {
@@ -72,9 +127,14 @@ impl Reader {
         (self.chunk_offset, self.next_chunk, self.consumed) = (chunk.offset, chunk.end(), 0);
         self.raw.clear();
         match chunk.header.kind {
-            Kind::Fact | Kind::End => return Ok(true),
-            Kind::Start => self.decoder.reinit()?,
-            Kind::More => {}
+            Kind::KeyframeEnd => {
+                self.in_first_keyframe = false;
+                return Ok(true);
+            }
+            Kind::KeyframeStart | Kind::KeyframeMore if !self.in_first_keyframe => return Ok(true),
+            Kind::Fact | Kind::End | Kind::Blob => return Ok(true),
+            Kind::Start | Kind::KeyframeStart => self.decoder.reinit()?,
+            Kind::More | Kind::KeyframeMore => {}
         }
         chunk.read_payload(&self.file, &mut self.stored)?;
         let raw_bytes = chunk.header.raw_bytes as usize;

@@ -50,12 +50,64 @@ pub enum Head {
     },
     /// The program may have seen unfinished work's writes without a call, so a replay lets the GPU catch up.
     Polled,
+    /// A range that an image has left is filled with zeros, because its bytes were the driver's own.
+    MemoryClear {
+        memory: u64,
+        span: Span,
+    },
+    /// The records up to the end of the keyframe rebuild the state in which `frame` starts.
+    KeyframeBegin {
+        frame: u32,
+    },
+    KeyframeEnd,
+    /// In a keyframe: the next records make this object, or else fill it. With no object, they are always needed.
+    About {
+        object: u64,
+        contents: bool,
+    },
+    /// In a keyframe: the body is some of a buffer's bytes.
+    BufferContents {
+        buffer: u64,
+        queue: u64,
+        offset: u64,
+    },
+    /// In a keyframe: the body is every layer of one level. Unless `planes` is zero it has been [`crate::filter`]ed.
+    ImageContents {
+        image: u64,
+        queue: u64,
+        aspect: u32,
+        level: u32,
+        planes: u8,
+    },
+    /// In a keyframe, after an image's contents: the layouts that it is left in, and the queue that owns it.
+    ImageLayouts {
+        image: u64,
+        queue: u64,
+        runs: Vec<LayoutRun>,
+    },
+    /// In a keyframe: the queries of a pool that have results.
+    Queries {
+        pool: u64,
+        queue: u64,
+        available: Vec<u32>,
+    },
+    /// The next record's body is these blobs. The reader resolves it, so its users never see this.
+    Blobs(Vec<u128>),
 }
 
 #[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
     pub offset: u64,
     pub bytes: u64,
+}
+
+/// Neighbouring layers of one level that share their layouts: of colour or depth, and of stencil.
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LayoutRun {
+    pub level: u32,
+    pub first_layer: u32,
+    pub layers: u32,
+    pub layouts: [i32; 2],
 }
 
 /// An image was copied in order to be checksummed.

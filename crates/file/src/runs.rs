@@ -20,6 +20,10 @@ impl RunWriter {
         &self.bytes
     }
 
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
     pub fn clear(&mut self) {
         self.bytes.clear();
         self.end = 0;

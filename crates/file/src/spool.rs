@@ -12,6 +12,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
 
 pub const CAPACITY: usize = 16 << 20;
+/// A value of [`Status::save`]: the unfinished frame matters too, because the device was lost in it.
+pub const SAVE_WITH_TAIL: u32 = 2;
 const STATUS_BYTES: usize = 4096;
 
 /// Shared with whoever watches the recording. All zeros is its first state.
@@ -26,6 +28,19 @@ pub struct Status {
     pub open_connections: AtomicU32,
     /// Not zero once the capture can no longer be complete.
     pub stopped: AtomicU32,
+    /// A recording is a series of segments, each a capture file. These count the opened and the closed ones.
+    pub opened: AtomicU32,
+    pub closed: AtomicU32,
+    /// Where in the ring's stream the open segment starts.
+    base: AtomicU64,
+    /// A trigger for the program: the first frame in the high half, and how many in the low. Zero for none.
+    pub trigger: AtomicU64,
+    /// Not zero while a triggered capture is being recorded.
+    pub capturing: AtomicU32,
+    /// Not zero when the program wants its flight recorder saved.
+    pub save: AtomicU32,
+    /// Not zero while the flight recorder holds something that must be saved if the program ends now.
+    pub save_at_exit: AtomicU32,
 }
 
 pub struct Spool {
@@ -103,19 +118,35 @@ impl Spool {
         true
     }
 
+    /// How many bytes have ever been pushed.
+    pub fn position(&self) -> u64 {
+        self.status().written.load(Acquire)
+    }
+
+    /// Says that a new file continues the stream from what has been saved.
+    pub fn begin_segment(&self) {
+        self.status().base.store(self.status().saved.load(Acquire), Release);
+        self.status().opened.fetch_add(1, Release);
+    }
+
     /// Moves everything that the writer lacks into its file.
     pub fn drain(&self, writer: &mut Writer, scratch: &mut Vec<u8>) -> io::Result<()> {
-        let missing = self.status().written.load(Acquire).checked_sub(writer.position());
+        self.drain_until(self.position(), writer, scratch)
+    }
+
+    pub fn drain_until(&self, end: u64, writer: &mut Writer, scratch: &mut Vec<u8>) -> io::Result<()> {
+        let start = self.status().base.load(Acquire) + writer.position();
+        let missing = end.checked_sub(start);
         let missing = missing.filter(|&bytes| bytes <= CAPACITY as u64);
         let missing = missing.ok_or_else(|| io::Error::other("the spool does not continue the capture"))?;
         scratch.clear();
-        for (from, length) in self.pieces(writer.position(), missing as usize) {
+        for (from, length) in self.pieces(start, missing as usize) {
             // SAFETY: the piece is inside the ring, in the part that is written and not yet released.
             scratch.extend_from_slice(unsafe { std::slice::from_raw_parts(from, length) });
         }
         writer.write_fragments(scratch)?;
         writer.flush()?;
-        self.status().saved.store(writer.position(), Release);
+        self.status().saved.store(end, Release);
         Ok(())
     }
 

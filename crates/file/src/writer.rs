@@ -3,6 +3,7 @@
 use crate::chunk::{self, Header, Kind};
 use crate::record::Fragment;
 use crate::{Error, Head, Outline, Record, checksum, fragments};
+use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
@@ -12,6 +13,11 @@ const CHUNK_BYTES: usize = 4 << 20;
 const LEVEL: i32 = 1;
 /// Consecutive frames are nearly alike, so the window should hold several.
 const WINDOW_LOG: u32 = 24;
+/// For files that are written once the program no longer waits for us.
+const THOROUGH_LEVEL: i32 = 9;
+const THOROUGH_WINDOW_LOG: u32 = 27;
+/// In a keyframe, bodies of at least this size are stored as blobs of at most that size.
+const BLOB_BYTES: std::ops::Range<usize> = 4 << 10..4 << 20;
 
 pub struct Writer {
     file: File,
@@ -22,12 +28,27 @@ pub struct Writer {
     started: bool,
     waiting: Vec<u8>,
     compressed: Vec<u8>,
+    in_keyframe: bool,
+    /// The blobs in the file, if later keyframes may share them.
+    blobs: Option<HashSet<u128>>,
 }
 
 impl Writer {
     pub fn create(file: File) -> io::Result<Self> {
         file.write_all_at(&chunk::file_header(), 0)?;
         Self::at(file, chunk::FILE_HEADER_BYTES, 0, 0)
+    }
+
+    /// Compresses harder, and stores no blobs: the file will have one keyframe at most.
+    pub fn create_thorough(file: File) -> io::Result<Self> {
+        let mut encoder = Encoder::new(THOROUGH_LEVEL)?;
+        encoder.set_parameter(CParameter::WindowLog(THOROUGH_WINDOW_LOG))?;
+        encoder.set_parameter(CParameter::EnableLongDistanceMatching(true))?;
+        Ok(Writer { encoder, blobs: None, ..Self::create(file)? })
+    }
+
+    pub fn file_bytes(&self) -> u64 {
+        self.length
     }
 
     /// Continues after the last whole chunk of a file whose writer died.
@@ -47,6 +68,8 @@ impl Writer {
             frame,
             encoder,
             started: false,
+            in_keyframe: false,
+            blobs: Some(HashSet::new()),
             waiting: Vec::new(),
             compressed: Vec::new(),
         })
@@ -58,6 +81,48 @@ impl Writer {
     }
 
     pub fn write(&mut self, head: &Head, body: &[u8]) -> io::Result<()> {
+        match *head {
+            Head::KeyframeBegin { frame } => {
+                self.restart(true)?;
+                self.frame = frame.saturating_sub(1);
+                self.write_inline(head, body)?;
+                self.flush()
+            }
+            Head::KeyframeEnd => {
+                self.write_inline(head, body)?;
+                self.restart(false)?;
+                self.append(Kind::KeyframeEnd, &[], 0)
+            }
+            _ if self.in_keyframe && self.blobs.is_some() && body.len() >= BLOB_BYTES.start => {
+                let hashes =
+                    body.chunks(BLOB_BYTES.end).map(|piece| self.store_blob(piece)).collect::<io::Result<_>>()?;
+                self.write_inline(&Head::Blobs(hashes), &[])?;
+                self.write_inline(head, &[])
+            }
+            _ => self.write_inline(head, body),
+        }
+    }
+
+    /// A keyframe and the calls after it must each be readable without what came before.
+    fn restart(&mut self, in_keyframe: bool) -> io::Result<()> {
+        self.flush()?;
+        (self.started, self.in_keyframe) = (false, in_keyframe);
+        self.encoder.reinit()
+    }
+
+    fn store_blob(&mut self, bytes: &[u8]) -> io::Result<u128> {
+        let hash = twox_hash::XxHash3_128::oneshot(bytes);
+        if self.blobs.as_mut().is_some_and(|blobs| blobs.insert(hash)) {
+            self.append(
+                Kind::Blob,
+                &[hash.to_le_bytes().as_slice(), &zstd::bulk::compress(bytes, LEVEL)?].concat(),
+                bytes.len(),
+            )?;
+        }
+        Ok(hash)
+    }
+
+    fn write_inline(&mut self, head: &Head, body: &[u8]) -> io::Result<()> {
         let mut result = Ok(());
         fragments(head, body, &mut Vec::new(), |pieces| {
             if result.is_ok() {
@@ -104,7 +169,9 @@ impl Writer {
             self.encoder.run(&mut input, &mut output)?;
         }
         while self.encoder.flush(&mut output)? > 0 {}
-        self.append(if self.started { Kind::More } else { Kind::Start }, &compressed, self.waiting.len())?;
+        let kinds =
+            if self.in_keyframe { [Kind::KeyframeStart, Kind::KeyframeMore] } else { [Kind::Start, Kind::More] };
+        self.append(kinds[usize::from(self.started)], &compressed, self.waiting.len())?;
         (self.started, self.compressed) = (true, compressed);
         self.waiting.clear();
         Ok(())
@@ -130,7 +197,7 @@ impl Writer {
         self.file.write_all_at(&header, self.length)?;
         self.file.write_all_at(payload, self.length + header.len() as u64)?;
         self.length += (header.len() + payload.len()) as u64;
-        self.position += u64::from(raw_bytes);
+        self.position += if kind.is_in_stream() { raw_bytes.into() } else { 0 };
         Ok(())
     }
 }

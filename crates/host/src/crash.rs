@@ -10,12 +10,11 @@ use std::path::Path;
 pub fn locate(
     replayer: &mut Replayer,
     capture: &Path,
-    last_frame: Option<u32>,
+    frames: Option<FrameRange>,
     crash: Failure,
     replies: &mut dyn Replies,
 ) -> Failure {
     let _ = replies.send(Reply::Warning("the driver crashed; replaying again to find the event".into()), &[]);
-    let frames = last_frame.map(|last| FrameRange { first: last, last });
     let mut position = None;
     let careful = replayer.ask_once(
         capture,

@@ -6,6 +6,7 @@ use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+const LIBRARY: &str = "libVkLayer_framelens.so";
 const MANIFESTS: &str = "vulkan/implicit_layer.d";
 
 pub struct Layers {
@@ -15,11 +16,12 @@ pub struct Layers {
 impl Layers {
     /// Unpacks into the user's cache, or into `otherwise` where that cannot be written.
     pub fn unpack(library: &[u8], manifest: &[u8], otherwise: &Path) -> io::Result<Self> {
-        let files =
-            [("libVkLayer_framelens.so".into(), library), (Path::new(MANIFESTS).join("framelens.json"), manifest)];
+        let files = [(LIBRARY.into(), library), (Path::new(MANIFESTS).join("framelens.json"), manifest)];
         let name = format!("{:016x}", framelens_file::checksum_after(framelens_file::checksum(library), manifest));
         let set = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
         let cache = set("XDG_CACHE_HOME").or_else(|| Some(set("HOME")?.join(".cache")));
+        // LD_PRELOAD cannot name a path with a space in it.
+        let cache = cache.filter(|cache| !cache.as_os_str().as_encoded_bytes().contains(&b' '));
         let cached = cache.and_then(|cache| Self::write(cache.join("framelens").join(&name), &files).ok());
         cached.map_or_else(|| Self::write(otherwise.join(name), &files), Ok)
     }
@@ -49,6 +51,13 @@ impl Layers {
         let data_folders = set("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share".into());
         let mut variables =
             vec![("FRAMELENS_VULKAN", "1".into()), ("XDG_DATA_DIRS", before(&self.folder, data_folders))];
+        // Programs look for RenderDoc's in-application API among the libraries that are already loaded.
+        let library = self.folder.join(LIBRARY);
+        variables.push((
+            "LD_PRELOAD",
+            set("LD_PRELOAD")
+                .map_or_else(|| library.clone().into(), |others| [&others, library.as_os_str()].join(":".as_ref())),
+        ));
         // Where this is set, the loader looks nowhere else.
         variables.extend(
             set("VK_IMPLICIT_LAYER_PATH")

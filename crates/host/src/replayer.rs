@@ -1,7 +1,7 @@
 //! A replay process: this binary again, so that a driver's crash ends only that.
 
 use framelens_query::protocol::{Channel, Response};
-use framelens_query::{Failure, FailureKind, Query, Replies, Request};
+use framelens_query::{Failure, FailureKind, FrameRange, Query, Replies, Request};
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter};
 use std::os::fd::AsFd;
@@ -108,14 +108,16 @@ impl Replayer {
 
     /// Asks about a capture. If the driver crashes, the failure names the event that makes it.
     pub fn ask(&mut self, capture: &Path, query: Query, replies: &mut dyn Replies) -> Result<(), Failure> {
-        let last_frame = match &query {
-            Query::Replay(replay) => Some(replay.frames.map(|frames| frames.last)),
-            Query::Contents { at, .. } | Query::RunTo { at } => Some(Some(at.frame)),
+        let one = |frame| Some(Some(FrameRange { first: frame, last: frame }));
+        let frames = match &query {
+            Query::Replay(replay) => Some(replay.frames),
+            Query::Contents { at, .. } | Query::RunTo { at } => one(at.frame),
+            Query::Trim(trim) => trim.frames.and_then(|frames| one(frames.first.max(2) - 1)),
             Query::Calls { .. } | Query::Events { .. } => None,
         };
-        match (self.ask_once(capture, query, replies), last_frame) {
-            (Err(crash), Some(last_frame)) if crash.kind == FailureKind::Crashed => {
-                Err(crate::crash::locate(self, capture, last_frame, crash, replies))
+        match (self.ask_once(capture, query, replies), frames) {
+            (Err(crash), Some(frames)) if crash.kind == FailureKind::Crashed => {
+                Err(crate::crash::locate(self, capture, frames, crash, replies))
             }
             (answer, _) => answer,
         }

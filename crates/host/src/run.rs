@@ -1,28 +1,32 @@
 //! Runs a program, and whatever it starts, under the layers.
 
-use crate::outputs::Outputs;
-use crate::{Layers, Saved};
+use crate::keeper::POLL;
+use crate::{Keeper, Layers, Notice};
 use framelens_file::FrameEnds;
-use framelens_file::settings::{self, Settings, Tracking};
+use framelens_file::settings::{self, Settings, Tracking, When};
 use framelens_query::{Failure, FailureKind};
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use std::collections::HashSet;
 use std::ffi::OsString;
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-const POLL: Duration = Duration::from_millis(5);
 /// How long we wait, after a launcher has exited, for the processes that it left to start rendering.
 const FIRST_RENDERER_PATIENCE: Duration = Duration::from_secs(30);
 const NEXT_RENDERER_PATIENCE: Duration = Duration::from_secs(1);
 
-pub struct Run {
-    pub command: Vec<OsString>,
+/// What to record, and how.
+#[derive(Default)]
+pub struct Options {
     pub output: PathBuf,
+    pub when: When,
+    pub keyframe_interval: u32,
+    pub hot_key: Option<u32>,
     pub frame_ends: FrameEnds,
     pub checksums: bool,
     pub tracking: Tracking,
@@ -38,7 +42,9 @@ pub struct Progress {
 pub struct Recorded {
     /// The program's exit status, or 128 and the number of the signal that ended it.
     pub status: u8,
-    pub files: Vec<Saved>,
+    /// Whether any process loaded the layer.
+    pub was_attached: bool,
+    pub frames: u32,
 }
 
 /// Checks, before the program runs for an hour, that its capture can be written.
@@ -54,73 +60,97 @@ fn writable_output(path: &Path) -> Result<PathBuf, Failure> {
     Ok(absolute)
 }
 
-impl Run {
+fn cannot(what: &str) -> impl Fn(io::Error) -> Failure {
+    move |cause| FailureKind::Unsupported.because(format!("cannot {what}: {cause}"))
+}
+
+/// Writes the settings into a folder, and gives the variables that make a program record.
+fn prepare(settings: &Settings, layers: &Layers, folder: &Path) -> io::Result<Vec<(&'static str, OsString)>> {
+    let json = serde_json::to_vec(settings)?;
+    let path = folder.join(format!("settings-{:016x}.json", framelens_file::checksum(&json)));
+    std::fs::write(&path, json)?;
+    Ok(layers.environment().into_iter().chain([(settings::VARIABLE, path.into())]).collect())
+}
+
+impl Options {
+    fn settings(self, keeper: settings::Keeper) -> Result<Settings, Failure> {
+        let Options { output, when, keyframe_interval, hot_key, frame_ends, checksums, tracking } = self;
+        Ok(Settings {
+            output: writable_output(&output)?.into(),
+            keeper,
+            when,
+            keyframe_interval,
+            hot_key,
+            frame_ends,
+            checksums,
+            tracking,
+        })
+    }
+
+    /// The variables with which a program records however it is started. They last as long as the user's cache.
+    pub fn environment(
+        self,
+        unpack: impl FnOnce(&Path) -> io::Result<Layers>,
+    ) -> Result<Vec<(&'static str, OsString)>, Failure> {
+        let settings =
+            self.settings(settings::Keeper::ToStart(std::env::current_exe().map_err(cannot("find this binary"))?))?;
+        let layers =
+            crate::control::folder().and_then(|private| unpack(&private)).map_err(cannot("unpack the layer"))?;
+        prepare(&settings, &layers, layers.folder()).map_err(cannot("write the settings"))
+    }
+
     /// `unpack` is given a folder that lasts as long as the run.
     pub fn record(
         self,
-        unpack: impl FnOnce(&Path) -> std::io::Result<Layers>,
+        command: &[OsString],
+        unpack: impl FnOnce(&Path) -> io::Result<Layers>,
         mut report: impl FnMut(Progress),
+        notify: &mut dyn FnMut(Notice),
     ) -> Result<Recorded, Failure> {
-        let cannot =
-            |what: &str, cause: std::io::Error| FailureKind::Unsupported.because(format!("cannot {what}: {cause}"));
-        let output = writable_output(&self.output)?.into_os_string();
         let mut private = tempfile::Builder::new();
         private.prefix("framelens-").permissions(PermissionsExt::from_mode(0o700));
-        let folders = private
-            .tempdir_in("/dev/shm")
-            .or_else(|_| private.tempdir())
-            .and_then(|spools| Ok((spools, private.tempdir()?)));
-        let (spools, scratch) = folders.map_err(|cause| cannot("make a temporary folder", cause))?;
-        let signals = Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGXFSZ])
-            .map_err(|cause| cannot("handle signals", cause))?;
-        let layers = unpack(scratch.path()).map_err(|cause| cannot("unpack the layer", cause))?;
-        let settings = Settings {
-            output,
-            spools: spools.path().into(),
-            frame_ends: self.frame_ends,
-            checksums: self.checksums,
-            tracking: self.tracking,
-        };
+        let spools =
+            private.tempdir_in("/dev/shm").or_else(|_| private.tempdir()).map_err(cannot("make a temporary folder"))?;
+        let scratch = private.tempdir().map_err(cannot("make a temporary folder"))?;
+        let settings = self.settings(settings::Keeper::Watching(spools.path().into()))?;
+        let signals = Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGXFSZ]).map_err(cannot("handle signals"))?;
+        let layers = unpack(scratch.path()).map_err(cannot("unpack the layer"))?;
+        let variables = prepare(&settings, &layers, spools.path()).map_err(cannot("write the settings"))?;
         // Orphans become our children, so that we learn when a launcher's last process has ended.
         let _ = process::set_child_subreaper(Some(process::getpid()));
         let (program, arguments) =
-            self.command.split_first().ok_or_else(|| FailureKind::BadRequest.because("no program was given"))?;
-        let child = Command::new(program)
-            .args(arguments)
-            .envs(layers.environment())
-            .env(
-                settings::VARIABLE,
-                serde_json::to_string(&settings).map_err(|cause| cannot("pass on the settings", cause.into()))?,
-            )
-            .spawn()
+            command.split_first().ok_or_else(|| FailureKind::BadRequest.because("no program was given"))?;
+        let mut keeper = Keeper::new(&settings, spools.path());
+        let child = Command::new(program).args(arguments).envs(variables).spawn();
+        let child = child
             .map_err(|cause| FailureKind::BadRequest.because(format!("cannot run {}: {cause}", program.display())))?;
-        let (mut family, mut outputs) = (Family::new(Pid::from_child(&child), signals), Outputs::new(&settings));
-        let mut last_busy = Instant::now();
+        let (mut family, mut last_busy) = (Family::new(Pid::from_child(&child), signals), Instant::now());
         loop {
             let has_children = family.reap();
-            outputs.refresh();
-            let patience = if outputs.has_rendered() { NEXT_RENDERER_PATIENCE } else { FIRST_RENDERER_PATIENCE };
-            if family.status.is_none() || outputs.is_being_written() {
+            keeper.tend(notify);
+            let patience = if keeper.has_rendered() { NEXT_RENDERER_PATIENCE } else { FIRST_RENDERER_PATIENCE };
+            let is_written = keeper.is_being_written();
+            if family.status.is_none() || is_written {
                 last_busy = Instant::now();
             }
-            let gives_up = family.interrupted && (family.interrupted_after_exit || !outputs.is_being_written());
-            if family.status.is_some()
-                && (gives_up || last_busy.elapsed() > patience || !has_children && !outputs.is_being_written())
-            {
+            let gives_up = family.interrupted && (family.interrupted_after_exit || !is_written);
+            if family.status.is_some() && (gives_up || last_busy.elapsed() > patience || !has_children && !is_written) {
                 break;
             }
             report(Progress {
-                frames: outputs.frames(),
-                bytes: outputs.bytes(),
+                frames: keeper.frames(),
+                bytes: keeper.bytes(),
                 awaiting_children: family.status.is_some(),
             });
             std::thread::sleep(POLL);
         }
-        let status = family.status.unwrap_or(0);
-        let files = outputs
-            .publish(status != 0, &|pid| family.exited.contains(&pid))
-            .map_err(|cause| cannot("name the capture", cause))?;
-        Ok(Recorded { status, files })
+        let recorded = Recorded {
+            status: family.status.unwrap_or(0),
+            was_attached: keeper.has_processes(),
+            frames: keeper.frames(),
+        };
+        keeper.finish(recorded.status != 0, &|pid| family.exited.contains(&pid), notify);
+        Ok(recorded)
     }
 }
 

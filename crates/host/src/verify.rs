@@ -68,7 +68,14 @@ impl Tally {
         let verdict = match self.first_difference {
             None if self.pictures.compared + self.readbacks.compared == 0 => Verdict::NothingToCompare,
             None => Verdict::Matches,
-            Some(first) if repeats(replayer, capture, first.frame.unwrap_or(frames.last), first)? => {
+            Some(first)
+                if repeats(
+                    replayer,
+                    capture,
+                    FrameRange { last: first.frame.unwrap_or(frames.last), ..frames },
+                    first,
+                )? =>
+            {
                 Verdict::ReplayDiffers
             }
             Some(_) => Verdict::NotDeterministic,
@@ -79,12 +86,8 @@ impl Tally {
     }
 }
 
-fn repeats(replayer: &mut Replayer, capture: &Path, frame: u32, first: Check) -> Result<bool, Failure> {
-    let query = Query::Replay(Replay {
-        frames: Some(FrameRange { first: frame, last: frame }),
-        checks: true,
-        ..Replay::default()
-    });
+fn repeats(replayer: &mut Replayer, capture: &Path, frames: FrameRange, first: Check) -> Result<bool, Failure> {
+    let query = Query::Replay(Replay { frames: Some(frames), checks: true, ..Replay::default() });
     for _ in 0..REPEATS {
         let mut is_same = false;
         replayer.restart();

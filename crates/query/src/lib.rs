@@ -28,6 +28,7 @@ pub enum Query {
         frame: u32,
     },
     Replay(Replay),
+    Trim(Trim),
     /// A resource just after an event; by default the event's first target.
     Contents {
         at: EventId,
@@ -48,6 +49,17 @@ pub struct Replay {
     pub checks: bool,
     /// Reports each call before making it, and lets the GPU finish after each submit.
     pub careful: bool,
+}
+
+/// Writes some frames as a capture that stands alone.
+#[derive(Serialize, Deserialize, Clone, Debug)]
+pub struct Trim {
+    /// A file that continues the capture, as the flight recorder's newer segment does its older one.
+    pub continuation: Option<OsString>,
+    pub frames: Option<FrameRange>,
+    /// If the range runs to the capture's end, keep all that follows its last frame, finished or not.
+    pub whole_tail: bool,
+    pub output: OsString,
 }
 
 /// A request gets any number of these, and then an end or a [`Failure`].
@@ -93,7 +105,7 @@ pub struct DeviceInfo {
 
 #[derive(Serialize, Deserialize, Clone, Debug)]
 pub struct CallInfo {
-    /// Absent after the last frame.
+    /// Absent in a keyframe and after the last frame.
     pub frame: Option<u32>,
     pub thread: u32,
     pub name: String,

@@ -1,26 +1,31 @@
 //! What recording inside a program needs, whatever the graphics API.
 
+mod described;
 mod handle_map;
 mod mirror;
 mod pages;
 mod ranges;
 pub mod renderdoc;
+mod saver;
+mod schedule;
 mod stream;
 mod threads;
 
+pub use described::Described;
 pub use handle_map::HandleMap;
 pub use mirror::{DeviceView, Mirror};
 pub use pages::PageWatcher;
 pub use ranges::Ranges;
-pub use stream::{Described, Stream};
+pub use schedule::{Due, Moment, Schedule};
+pub use stream::Stream;
 pub use threads::{process_generation, spawn, thread_number};
 
 use framelens_file::settings::{self, Settings};
 
 /// The settings that the host left in the environment.
 pub fn settings() -> Result<Settings, String> {
-    let text = std::env::var(settings::VARIABLE).map_err(|cause| format!("{}: {cause}", settings::VARIABLE))?;
-    serde_json::from_str(&text).map_err(|cause| format!("{}: {cause}", settings::VARIABLE))
+    let path = std::env::var_os(settings::VARIABLE).ok_or_else(|| format!("{} is not set", settings::VARIABLE))?;
+    Settings::read(path.as_ref()).map_err(|cause| format!("cannot read {}: {cause}", path.display()))
 }
 
 /// Tells the user, on the program's standard error. Unlike `eprintln!`, it cannot panic.

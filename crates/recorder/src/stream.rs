@@ -1,28 +1,27 @@
-//! The ordered stream of one process's records, and the thread that saves it.
+//! The ordered stream of one process's records.
 
+use crate::saver::{self, Order, Shared};
 use crate::{threads, warn};
-use framelens_file::settings::Settings;
+use framelens_file::settings::{self, KEEP_COMMAND, Keeper, Settings};
 use framelens_file::spool::{CAPACITY, Spool, Status};
-use framelens_file::{Fact, Head, Process, Writer, fragments};
-use framelens_schema::{Definition, Layout, Schema};
-use std::fs::File;
+use framelens_file::{Fact, Head, Process, fragments};
+use std::ffi::OsStr;
 use std::io;
-use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::*};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::Ordering::*;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
-const SAVE_INTERVAL: Duration = Duration::from_millis(20);
-
-struct Shared {
-    spool: Spool,
-    finishing: AtomicBool,
-}
-
 pub struct Stream {
     shared: Arc<Shared>,
     saver: Option<JoinHandle<()>>,
+    is_open: bool,
+    /// Every segment starts with all the facts so far.
+    facts: Vec<Vec<u8>>,
     scratch: Vec<u8>,
     started: Instant,
     frames: u32,
@@ -35,19 +34,20 @@ impl Stream {
         let own_settings = settings.clone();
         // Even opening happens on our thread, where a file size limit gives an error rather than a fatal signal.
         let saver = threads::spawn("framelens-save", move || match open(&own_settings) {
-            Ok((shared, writer)) => {
+            Ok(shared) => {
                 let _ = opened.send(Ok(Arc::clone(&shared)));
-                if let Err(cause) = save(&shared, writer) {
+                if let Err(cause) = saver::run(&shared, &own_settings) {
                     shared.spool.status().stopped.store(1, Release);
                     warn(&format!("recording stopped, and the program runs on: cannot write the capture: {cause}"));
                 }
             }
             Err(cause) => drop(opened.send(Err(cause))),
         })?;
-        let shared = receiver.recv().map_err(io::Error::other)??;
         let mut stream = Stream {
-            shared,
+            shared: receiver.recv().map_err(io::Error::other)??,
             saver: Some(saver),
+            is_open: false,
+            facts: Vec::new(),
             scratch: Vec::new(),
             started: Instant::now(),
             frames: 0,
@@ -68,13 +68,17 @@ impl Stream {
         self.shared.spool.status()
     }
 
-    pub fn is_recording(&self) -> bool {
-        self.saver.is_some()
-            && self.generation == threads::process_generation()
-            && self.status().stopped.load(Relaxed) == 0
+    pub fn has_stopped(&self) -> bool {
+        self.saver.is_none()
+            || self.generation != threads::process_generation()
+            || self.status().stopped.load(Relaxed) != 0
     }
 
-    /// Waits while the queue is full. Does nothing once recording has stopped.
+    pub fn is_recording(&self) -> bool {
+        self.is_open && !self.has_stopped()
+    }
+
+    /// Waits while the queue is full. Does nothing unless a segment is being recorded.
     pub fn append(&mut self, head: &Head, body: &[u8]) {
         let (spool, Some(saver)) = (&self.shared.spool, self.saver.as_ref().filter(|_| self.is_recording())) else {
             return;
@@ -91,32 +95,82 @@ impl Stream {
     }
 
     pub fn fact(&mut self, fact: &Fact) {
-        self.append(&Head::Fact, &serde_json::to_vec(fact).unwrap_or_default());
+        let json = serde_json::to_vec(fact).unwrap_or_default();
+        if !self.facts.contains(&json) {
+            self.append(&Head::Fact, &json);
+            self.facts.push(json);
+        }
+    }
+
+    fn order(&self, order: Order) {
+        self.shared.orders.lock().push_back((self.shared.spool.position(), order));
+        self.saver.iter().for_each(|saver| saver.thread().unpark());
+    }
+
+    pub(crate) fn open_segment(&mut self) {
+        self.order(Order::Open);
+        self.is_open = true;
+        self.facts.clone().iter().for_each(|json| self.append(&Head::Fact, json));
+    }
+
+    /// `drop_oldest` leaves only this segment and the one before, once the keyframe is safe.
+    pub(crate) fn keyframe(&mut self, records: Vec<(Head, Vec<u8>)>, drop_oldest: bool) {
+        self.shared.saving_keyframe.store(true, Release);
+        self.order(Order::Keyframe(records));
+        if drop_oldest {
+            self.order(Order::DropOldest);
+        }
+    }
+
+    pub(crate) fn close_segment(&mut self) {
+        self.order(Order::Close);
+        self.is_open = false;
+    }
+
+    pub(crate) fn discard_segment(&mut self) {
+        self.order(Order::Discard);
+        self.is_open = false;
+    }
+
+    pub(crate) fn is_saving_keyframe(&self) -> bool {
+        self.shared.saving_keyframe.load(Acquire)
+    }
+
+    pub(crate) fn segment_bytes(&self) -> u64 {
+        self.shared.segment_bytes.load(Relaxed)
+    }
+
+    /// The captures that the keeper has saved so far.
+    pub fn saved_captures(&self) -> Vec<PathBuf> {
+        let list = std::fs::read(settings::saved_list(&self.shared.spool_path)).unwrap_or_default();
+        list.split_inclusive(|&byte| byte == 0)
+            .filter_map(|path| Some(OsStr::from_bytes(path.strip_suffix(&[0])?).into()))
+            .collect()
     }
 
     pub fn frames(&self) -> u32 {
         self.frames
     }
 
-    pub fn end_frame(&mut self) {
+    pub(crate) fn end_frame(&mut self) {
         self.frames += 1;
         self.append(
             &Head::FrameEnd { number: self.frames, nanoseconds: self.started.elapsed().as_nanos() as u64 },
             &[],
         );
-        self.status().frames.store(self.frames, Relaxed);
+        self.status().frames.store(self.frames, Release);
     }
 
     /// Ends the recording early. What was recorded stays readable.
     pub fn stop(&mut self, reason: &str) {
-        if self.is_recording() {
+        if !self.has_stopped() {
             warn(&format!("recording stopped, and the program runs on: {reason}"));
             self.fact(&Fact::Stopped(reason.into()));
             self.status().stopped.store(1, Release);
         }
     }
 
-    /// Saves the rest, and marks the capture as complete unless it was stopped.
+    /// Saves the rest, and marks the open segment as complete unless recording was stopped.
     pub fn finish(&mut self) {
         if let Some(saver) = self.saver.take() {
             self.shared.finishing.store(true, Release);
@@ -126,57 +180,30 @@ impl Stream {
     }
 }
 
-fn open(settings: &Settings) -> io::Result<(Arc<Shared>, Writer)> {
+fn open(settings: &Settings) -> io::Result<Arc<Shared>> {
     // Names sort by time, and stay apart when a process id is used again.
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
-    let path = settings.spools.join(format!("{now:014x}-{}", std::process::id()));
-    let capture = settings.unfinished_capture(&path);
-    let cannot_write = |path: &Path, cause| io::Error::other(format!("cannot write {}: {cause}", path.display()));
-    let spool = Spool::create(&path).map_err(|cause| cannot_write(&path, cause))?;
-    let writer = File::create_new(&capture).and_then(Writer::create).map_err(|cause| cannot_write(&capture, cause))?;
-    Ok((Arc::new(Shared { spool, finishing: AtomicBool::new(false) }), writer))
-}
-
-fn save(shared: &Shared, mut writer: Writer) -> io::Result<()> {
-    let mut scratch = Vec::new();
-    loop {
-        let finishing = shared.finishing.load(Acquire);
-        shared.spool.drain(&mut writer, &mut scratch)?;
-        if finishing {
-            return if shared.spool.status().stopped.load(Acquire) == 0 { writer.finish() } else { Ok(()) };
-        }
-        std::thread::park_timeout(SAVE_INTERVAL);
+    let name =
+        format!("{:014x}-{}", SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros(), std::process::id());
+    let own_folder = |parent: &Path| {
+        let folder = parent.join(format!("framelens-{name}"));
+        std::fs::DirBuilder::new().mode(0o700).create(&folder).map(|()| folder)
+    };
+    let folder = match &settings.keeper {
+        Keeper::Watching(folder) => folder.clone(),
+        Keeper::ToStart(_) => own_folder(Path::new("/dev/shm")).or_else(|_| own_folder(&std::env::temp_dir()))?,
+    };
+    let spool_path = folder.join(&name);
+    let spool = Spool::create(&spool_path)
+        .map_err(|cause| io::Error::other(format!("cannot write {}: {cause}", spool_path.display())))?;
+    if let Keeper::ToStart(binary) = &settings.keeper {
+        // The command returns once it has started the keeper, which therefore is not the program's child.
+        let mut start = Command::new(binary);
+        start.arg(KEEP_COMMAND).arg(&folder).env_remove("LD_PRELOAD").stdin(Stdio::null()).stdout(Stdio::null());
+        let _ = start
+            .spawn()
+            .map_err(|cause| io::Error::other(format!("cannot run {}: {cause}", binary.display())))?
+            .wait();
     }
-}
-
-/// Which of a schema's definitions the stream already holds. Any thread may ask, without a lock.
-pub struct Described(Box<[AtomicBool]>);
-
-impl Described {
-    pub fn new(schema: &Schema) -> Self {
-        Described(schema.layouts().iter().map(|_| AtomicBool::new(false)).collect())
-    }
-
-    #[inline(always)]
-    pub fn contains(&self, layout: &Layout) -> bool {
-        self.0[layout.index].load(Relaxed)
-    }
-
-    /// Appends the definitions with these indices and those that they need, unless the stream has them.
-    pub fn describe(&self, schema: &Schema, indices: impl IntoIterator<Item = usize>, stream: &mut Stream) {
-        let mut definitions = Vec::new();
-        for index in indices {
-            self.collect(schema, &schema.layouts()[index], &mut definitions);
-        }
-        if !definitions.is_empty() {
-            stream.append(&Head::Definitions, &serde_json::to_vec(&definitions).unwrap_or_default());
-        }
-    }
-
-    fn collect<'a>(&self, schema: &'a Schema, layout: &'a Layout, definitions: &mut Vec<&'a Definition>) {
-        if !self.0[layout.index].swap(true, Relaxed) {
-            schema.dependencies(layout).for_each(|inner| self.collect(schema, inner, definitions));
-            definitions.push(&layout.definition);
-        }
-    }
+    let (orders, finishing, saving_keyframe, segment_bytes) = Default::default();
+    Ok(Arc::new(Shared { spool, spool_path, orders, finishing, saving_keyframe, segment_bytes }))
 }

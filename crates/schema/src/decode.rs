@@ -16,6 +16,9 @@ const GROWTH: usize = 64;
 pub trait Handles {
     /// The value for an id that is not zero.
     fn handle(&mut self, kind: u16, id: u64) -> Result<u64, Malformed>;
+
+    /// Told of each structure that is found in a chain.
+    fn chained(&mut self, _layout: &Layout) {}
 }
 
 /// Leaves ids in the place of handles.
@@ -198,6 +201,7 @@ impl<H: Handles> Decoder<'_, H> {
                 while let Some(tag) = self.input.nullable_length()? {
                     let layout = self.schema.tagged(tag as u32);
                     let layout = layout.ok_or_else(|| malformed(format!("structure type {tag} is unknown")))?;
+                    self.handles.chained(layout);
                     let structure = self.allocate(layout.size)?;
                     self.structure(layout, structure, true)?;
                     link.cast::<*mut u8>().write_unaligned(structure);

@@ -155,6 +155,14 @@ impl Schema {
         })
     }
 
+    /// Adds a definition to a list after those that it needs, leaving out any that is not new.
+    pub fn collect<'a>(&'a self, index: usize, is_new: &mut dyn FnMut(usize) -> bool, list: &mut Vec<&'a Definition>) {
+        if is_new(index) {
+            self.dependencies(&self.layouts[index]).for_each(|inner| self.collect(inner.index, is_new, list));
+            list.push(&self.layouts[index].definition);
+        }
+    }
+
     /// Whether bytes written for `theirs` can be read as `ours`. Names do not matter: registries rename things.
     pub fn reads_same_bytes(&self, ours: &Layout, other: &Schema, theirs: &Layout) -> bool {
         ours.fields.len() == theirs.fields.len()

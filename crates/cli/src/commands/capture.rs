@@ -1,22 +1,53 @@
 use crate::{CANNOT_DO, layers, output};
 use anyhow::Result;
 use clap::ValueEnum;
-use framelens_file::settings::Tracking;
+use framelens_file::settings::{Tracking, When};
 use framelens_file::{EXTENSION, FrameEnds};
-use framelens_host::{Recorded, Run};
+use framelens_host::{Notice, Options, Recorded, Saved};
+use framelens_query::FrameRange;
 use indicatif::HumanBytes;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-/// Record a program's whole run
+/// Record a program: its whole run, chosen frames, or its last frames
 ///
-/// The program's output and exit status are passed on. Each process that renders gives one file: the first gets the
-/// name asked for, and the others NAME.2.flens and so on.
+/// The program's output and exit status are passed on. Each process that renders, and each trigger, gives one file:
+/// the first gets the name asked for, and the others NAME.2.flens and so on.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Where to save the capture [default: PROGRAM.flens]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Only these frames
+    #[arg(long, value_name = "A[-B]", group = "when")]
+    frames: Option<FrameRange>,
+    /// Only the frames that start this long after the program first uses the API
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, group = "when")]
+    after: Option<f64>,
+    /// How many frames, with --after [default: 1]
+    #[arg(long, value_name = "N", requires = "after", value_parser = clap::value_parser!(u32).range(1..))]
+    count: Option<u32>,
+    /// Wait for `framelens trigger`, the hot key or the program
+    #[arg(long, group = "when")]
+    on_request: bool,
+    /// Keep at least the last N frames, and save them on a trigger, on device loss and when the program ends
+    #[arg(long, value_name = "N", group = "when", value_parser = clap::value_parser!(u32).range(1..))]
+    last: Option<u32>,
+    /// Save the frames around any that is slower than this (60 of them, or as many as --last says)
+    #[arg(long, value_name = "MS", value_parser = seconds, conflicts_with_all = ["frames", "after", "on_request"])]
+    slower_than: Option<f64>,
+    /// How much disk the flight recorder may use while it runs
+    #[arg(long, value_name = "MIB", default_value = "2048", value_parser = clap::value_parser!(u32).range(1..))]
+    budget: u32,
+    /// The key that triggers a capture on an X display: F1 to F12, Print or none
+    #[arg(long, value_name = "KEY", default_value = "F12", value_parser = key_symbol)]
+    hot_key: u32,
+    /// The fewest frames between the keyframes of a whole run, or 0 for none
+    #[arg(long, value_name = "N", default_value = "100")]
+    keyframe_interval: u32,
+    /// Run nothing, and print the variables with which a program records however it is started
+    #[arg(long, conflicts_with = "command")]
+    print_env: bool,
     /// What ends a frame, besides presents and frame-boundary markers
     #[arg(long, value_enum, default_value = "present", ignore_case = true)]
     frame_end: FrameEnd,
@@ -30,7 +61,7 @@ pub struct Arguments {
     #[arg(long, value_parser = ["vulkan"], ignore_case = true)]
     api: Option<String>,
     /// The program and its arguments
-    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    #[arg(required_unless_present = "print_env", trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
 }
 
@@ -50,56 +81,153 @@ enum TrackMemory {
     Compare,
 }
 
-pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
-    let after_program =
-        || Path::new(Path::new(&arguments.command[0]).file_name().unwrap_or_default()).with_added_extension(EXTENSION);
-    let run = Run {
-        output: arguments.output.unwrap_or_else(after_program),
-        command: arguments.command,
-        frame_ends: match arguments.frame_end {
-            FrameEnd::Present => FrameEnds::Present,
-            FrameEnd::Submit => FrameEnds::Submit,
-        },
-        checksums: !arguments.no_checksums,
-        tracking: match arguments.track_memory {
-            TrackMemory::Pages => Tracking::Pages,
-            TrackMemory::Compare => Tracking::Compare,
-        },
+const FRAMES_AROUND_A_SLOW_ONE: u32 = 60;
+
+pub fn seconds(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|time| (0.0..1e9).contains(time))
+        .ok_or_else(|| "a time is a number from 0, as in 2.5".into())
+}
+
+/// X's number for a key, or zero for none.
+fn key_symbol(name: &str) -> Result<u32, String> {
+    const F1: u32 = 0xffbe;
+    const PRINT: u32 = 0xff61;
+    let name = name.to_lowercase();
+    match (name.as_str(), name.strip_prefix('f').and_then(|number| number.parse::<u32>().ok())) {
+        ("none", _) => Ok(0),
+        ("print", _) => Ok(PRINT),
+        (_, Some(number @ 1..=12)) => Ok(F1 + number - 1),
+        _ => Err("the keys are F1 to F12, Print and none".into()),
+    }
+}
+
+impl Arguments {
+    fn when(&self) -> When {
+        if let Some(FrameRange { first, last }) = self.frames {
+            When::Frames { first, last }
+        } else if let Some(seconds) = self.after {
+            When::After { seconds, count: self.count.unwrap_or(1) }
+        } else if let Some(frames) = self.last.or(self.slower_than.map(|_| FRAMES_AROUND_A_SLOW_ONE)) {
+            When::Last {
+                frames,
+                budget_bytes: u64::from(self.budget) << 20,
+                slower_than_ms: self.slower_than,
+                save_at_exit: self.last.is_some(),
+            }
+        } else if self.on_request {
+            When::OnRequest
+        } else {
+            When::Always
+        }
+    }
+
+    fn options(&self) -> Options {
+        let program =
+            self.command.first().and_then(|program| Path::new(program).file_name()).unwrap_or("capture".as_ref());
+        Options {
+            output: self.output.clone().unwrap_or_else(|| Path::new(program).with_added_extension(EXTENSION)),
+            when: self.when(),
+            keyframe_interval: self.keyframe_interval,
+            hot_key: Some(self.hot_key)
+                .filter(|&key| key != 0 && matches!(self.when(), When::OnRequest | When::Last { .. })),
+            frame_ends: match self.frame_end {
+                FrameEnd::Present => FrameEnds::Present,
+                FrameEnd::Submit => FrameEnds::Submit,
+            },
+            checksums: !self.no_checksums,
+            tracking: match self.track_memory {
+                TrackMemory::Pages => Tracking::Pages,
+                TrackMemory::Compare => Tracking::Compare,
+            },
+        }
+    }
+}
+
+pub fn describe(file: &Saved) -> String {
+    let frames = FrameRange { first: file.frames.first, last: file.frames.last };
+    // Some programs rewrite their name to hold all their arguments.
+    let (program, state) =
+        (file.program.split(" -").next().unwrap_or_default(), if file.complete { "" } else { ", incomplete" });
+    format!("saved {} ({program}: {frames}, {}{state})", file.path.display(), HumanBytes(file.bytes))
+}
+
+pub fn announce(notice: &Notice) {
+    match notice {
+        Notice::Message(message) => output::tell(message),
+        Notice::Saved(file) => {
+            output::tell(&describe(file));
+            if let Some(earlier) = &file.set_aside {
+                output::tell(&format!(
+                    "this run failed, so the earlier file of that name is kept as {}",
+                    earlier.display()
+                ));
+            }
+        }
+    }
+}
+
+fn print_environment(options: Options, json: bool) -> Result<()> {
+    let variables = options.environment(layers::unpack)?;
+    let variables = variables.iter().map(|(name, value)| (*name, value.to_string_lossy()));
+    if json {
+        return output::print_json(
+            &serde_json::json!({"environment": variables.collect::<std::collections::BTreeMap<_, _>>()}),
+        );
+    }
+    let is_plain = |value: &str| value.chars().all(|symbol| symbol.is_alphanumeric() || "/._-:+,@".contains(symbol));
+    output::print_lines(variables.map(|(name, value)| {
+        if is_plain(&value) { format!("{name}={value}") } else { format!("{name}='{}'", value.replace('\'', r"'\''")) }
+    }))
+}
+
+/// Why the user has less than they asked for, if they do.
+fn shortfall(when: When, recorded: &Recorded, files: &[Saved]) -> Option<String> {
+    let hint = if recorded.frames == 0 { " (if it never presents, use --frame-end submit)" } else { "" };
+    let ended = format!("the program ended after {}{hint}", output::counted(recorded.frames.into(), "frame"));
+    let why = match when {
+        _ if !recorded.was_attached => {
+            "the program did not use Vulkan, or could not load the layer (try `framelens doctor`)".into()
+        }
+        When::Frames { first, .. } if files.is_empty() => format!("{ended}, before frame {first}"),
+        When::Frames { last, .. } if last > recorded.frames.max(1) => {
+            return Some(format!("warning: {ended}, before frame {last}"));
+        }
+        _ if !files.is_empty() => return None,
+        When::After { seconds, .. } => format!("{ended}, and none began after {seconds} seconds"),
+        When::OnRequest => format!("{ended}, and no trigger gave a frame"),
+        When::Last { slower_than_ms: Some(limit), .. } => format!("{ended}, and none took more than {limit} ms"),
+        When::Last { .. } => "the program did not render".into(),
+        When::Always | When::Frames { .. } => "the capture could not be written".into(),
     };
-    let bar = output::progress("recording", None);
-    let Recorded { status, files } = run.record(layers::unpack, |progress| {
+    Some(format!("nothing was recorded: {why}"))
+}
+
+pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
+    if arguments.print_env {
+        return print_environment(arguments.options(), json).map(|()| 0);
+    }
+    let (bar, mut files) = (output::progress("recording", None), Vec::new());
+    let doing = if matches!(arguments.when(), When::Always | When::Last { .. }) { "recording" } else { "watching" };
+    let report = |progress: framelens_host::Progress| {
         let waiting =
             if progress.awaiting_children { "; waiting for the processes that the program started" } else { "" };
         bar.set_message(format!(
-            "recording: {}, {}{waiting}",
+            "{doing}: {}, {}{waiting}",
             output::counted(progress.frames.into(), "frame"),
             HumanBytes(progress.bytes)
         ));
+    };
+    let recorded = arguments.options().record(&arguments.command, layers::unpack, report, &mut |notice| {
+        bar.suspend(|| announce(&notice));
+        files.extend(if let Notice::Saved(file) = notice { Some(file) } else { None });
     })?;
     bar.finish_and_clear();
-    for file in &files {
-        let frames = output::counted((file.frames.last - file.frames.first + 1).into(), "frame");
-        let state = if file.complete { "" } else { ", incomplete" };
-        output::tell(&format!(
-            "saved {} ({}: {frames}, {}{state})",
-            file.path.display(),
-            file.program.split(" -").next().unwrap_or_default(),
-            HumanBytes(file.bytes)
-        ));
-        if let Some(earlier) = &file.set_aside {
-            output::tell(&format!(
-                "this run failed, so the earlier file of that name is kept as {}",
-                earlier.display()
-            ));
-        }
-    }
-    if files.is_empty() {
-        output::tell(
-            "nothing was recorded: the program did not use Vulkan, or could not load the layer (try `framelens doctor`)",
-        );
-    }
+    shortfall(arguments.when(), &recorded, &files).inspect(|message| output::tell(message));
     if json {
-        output::print_json(&serde_json::json!({"status": status, "files": files}))?;
+        output::print_json(&serde_json::json!({"status": recorded.status, "files": files}))?;
     }
-    Ok(if status == 0 && files.is_empty() { CANNOT_DO } else { status })
+    Ok(if recorded.status == 0 && files.is_empty() { CANNOT_DO } else { recorded.status })
 }

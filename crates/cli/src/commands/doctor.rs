@@ -1,7 +1,7 @@
 use crate::{CANNOT_DO, layers, output};
 use anyhow::{Context, Result, bail};
 use framelens_file::Outline;
-use framelens_host::{Replayer, Run};
+use framelens_host::{Options, Replayer};
 use framelens_query::{DeviceInfo, Reply, Request};
 use serde::Serialize;
 
@@ -43,20 +43,13 @@ fn devices() -> Result<Vec<DeviceInfo>> {
 /// Records ourselves listing the devices, and gives the way that mapped memory would be tracked.
 fn trial_recording() -> Result<String> {
     let folder = tempfile::tempdir()?;
-    let command = vec![std::env::current_exe()?.into(), "doctor".into(), "--as-subject".into()];
-    let run = Run {
-        command,
-        output: folder.path().join("trial.flens"),
-        frame_ends: Default::default(),
-        checksums: true,
-        tracking: Default::default(),
-    };
-    let recorded = run.record(layers::unpack, |_| ())?;
-    let file = recorded
-        .files
-        .first()
-        .context("a trial run recorded nothing: is FRAMELENS_DISABLE set, or the cache folder mounted noexec?")?;
-    Ok(super::read_outline(&file.path, Outline::read_and_check)?.process().cloned().unwrap_or_default().tracking)
+    let (command, file) =
+        ([std::env::current_exe()?.into(), "doctor".into(), "--as-subject".into()], folder.path().join("trial.flens"));
+    Options { output: file.clone(), ..Options::default() }.record(&command, layers::unpack, |_| (), &mut |_| ())?;
+    if !file.exists() {
+        bail!("a trial run recorded nothing: is FRAMELENS_DISABLE set, or the cache folder mounted noexec?");
+    }
+    Ok(super::read_outline(&file, Outline::read_and_check)?.process().cloned().unwrap_or_default().tracking)
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<u8> {

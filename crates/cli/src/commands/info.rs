@@ -31,6 +31,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
             "api": process.api,
             "frames": frames,
             "complete": outline.complete,
+            "keyframes": outline.keyframes.iter().map(|keyframe| keyframe.frame).collect::<Vec<_>>(),
             "stopped": outline.stopped(),
             "command": process.command,
             "pid": process.pid,
@@ -54,6 +55,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     let mut rows = vec![("program", process.command.join(" ")), ("api", process.api)];
     rows.extend(devices.iter().map(|(name, version, _)| ("device", format!("{name}, version {version}"))));
     rows.push(("holds", FrameRange { first: frames.first, last: frames.last }.to_string()));
+    rows.push(("keyframes", outline.keyframes.len().to_string()));
     rows.push(("state", state));
     rows.push((
         "size",

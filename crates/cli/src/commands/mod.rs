@@ -5,8 +5,12 @@ pub mod capture;
 pub mod doctor;
 pub mod events;
 pub mod info;
+pub mod keep;
 pub mod replay;
 pub mod save;
+pub mod targets;
+pub mod trigger;
+pub mod trim;
 
 use crate::output;
 use anyhow::{Context, Result, ensure};

@@ -1,6 +1,6 @@
 //! A call of any command, and the built-in schema that describes it.
 
-use crate::{Arguments, Command, HandleKind, Rule, Typed};
+use crate::{Arguments, Command, HandleKind, Id, Rule, Typed};
 use framelens_schema::{
     Arena, Created, Definition, Element, First, Handles, Layout, Malformed, Schema, Scope, Source, Span,
 };
@@ -89,6 +89,18 @@ impl<'a> Call<'a> {
         unsafe { self.arguments.cast::<u64>().write(handle) }
     }
 
+    /// The body of a call record for a call that holds ids, and the objects that the call names as inputs.
+    ///
+    /// # Safety
+    /// Each pointer is null or valid, as after decoding.
+    pub unsafe fn to_record(&self) -> (Vec<u8>, Vec<(HandleKind, Id)>) {
+        let (mut bytes, mut mentioned) = (Vec::new(), Vec::new());
+        framelens_schema::wire::put(&mut bytes, self.number.into());
+        let mut source = Verbatim { rule: |_, _: &Scope, declared| declared, mentioned: Some(&mut mentioned) };
+        framelens_schema::encode(schema(), self.layout(), self.arguments, First::Included, &mut source, &mut bytes);
+        (bytes, mentioned)
+    }
+
     /// A deep copy that may be changed. It shares the original's outputs and allocation callbacks, and lacks
     /// structures that the schema does not know.
     ///
@@ -105,7 +117,7 @@ impl<'a> Call<'a> {
             self.layout(),
             self.arguments,
             First::Included,
-            &mut Verbatim(rule),
+            &mut Verbatim { rule, mentioned: None },
             &mut bytes,
         );
         let copy = Call::decode(self.number, &bytes, First::Included, &mut framelens_schema::KeepIds, arena)?;
@@ -118,11 +130,18 @@ impl<'a> Call<'a> {
     }
 }
 
-/// Encodes handles as themselves, and no outputs.
-struct Verbatim<F>(F);
+/// Encodes handles as themselves.
+struct Verbatim<'a, F> {
+    rule: F,
+    /// Where this is present, outputs are encoded too.
+    mentioned: Option<&'a mut Vec<(HandleKind, Id)>>,
+}
 
-impl<F: FnMut(Rule, &Scope, Span) -> Span> Source for Verbatim<F> {
-    fn id(&mut self, _kind: u16, handle: u64, _created: bool) -> u64 {
+impl<F: FnMut(Rule, &Scope, Span) -> Span> Source for Verbatim<'_, F> {
+    fn id(&mut self, kind: u16, handle: u64, created: bool) -> u64 {
+        if let Some(mentioned) = self.mentioned.as_mut().filter(|_| !created) {
+            mentioned.push((HandleKind::ALL[usize::from(kind)], handle));
+        }
         handle
     }
 
@@ -131,7 +150,7 @@ impl<F: FnMut(Rule, &Scope, Span) -> Span> Source for Verbatim<F> {
     }
 
     unsafe fn rule(&mut self, rule: u16, scope: &Scope, declared: Span) -> Span {
-        self.0(Rule::ALL[usize::from(rule)], scope, declared)
+        (self.rule)(Rule::ALL[usize::from(rule)], scope, declared)
     }
 
     fn chained(&mut self, _layout: &Layout) {}
@@ -139,6 +158,6 @@ impl<F: FnMut(Rule, &Scope, Span) -> Span> Source for Verbatim<F> {
     fn unknown_tag(&mut self, _tag: u32) {}
 
     fn has_outputs(&self) -> bool {
-        false
+        self.mentioned.is_some()
     }
 }

@@ -59,6 +59,10 @@ pub fn can_copy(gpu: &Gpu, usage: vk::ImageUsageFlags) -> bool {
 
 fn widen(gpu: &Gpu, usage: &mut vk::ImageUsageFlags) {
     if can_copy(gpu, *usage) {
+        // Only shaders can read a multisampled image, and a framebuffer does not say which attachments are.
+        if usage.intersects(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT) {
+            usage.insert(vk::ImageUsageFlags::SAMPLED);
+        }
         usage.remove(vk::ImageUsageFlags::TRANSIENT_ATTACHMENT);
         usage.insert(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
     }

@@ -6,13 +6,14 @@
 
 pub mod amend;
 mod gpu;
+pub mod keyframe;
 mod memory;
 pub mod multisample;
 mod transfer;
 
 pub use gpu::{Addresses, Gpu, PhysicalDevice, edit_names, requested_extensions};
 pub use memory::{Allocation, HostMapping};
-pub use transfer::{Slice, Transfer, full_barrier};
+pub use transfer::{Slice, Transfer, full_barrier, transition};
 
 /// A driver's answer, or its error code.
 pub type Answer<T> = Result<T, framelens_vulkan_api::vk::Result>;

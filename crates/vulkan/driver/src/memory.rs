@@ -134,6 +134,19 @@ impl HostMapping {
         self.properties.contains(vk::MemoryPropertyFlags::HOST_CACHED)
     }
 
+    /// All of the memory, as the GPU last left it.
+    pub unsafe fn read<'a>(&self, gpu: &Gpu) -> &'a [u8] {
+        self.invalidate(gpu, std::iter::once(0..self.bytes));
+        std::slice::from_raw_parts(self.start, self.bytes as usize)
+    }
+
+    /// Fills a range that lies inside the memory with zeros.
+    pub unsafe fn zero(&self, gpu: &Gpu, range: Range<u64>) {
+        self.invalidate(gpu, std::iter::once(range.clone()));
+        self.start.add(range.start as usize).write_bytes(0, (range.end - range.start) as usize);
+        self.flush(gpu, std::iter::once(range));
+    }
+
     pub fn is_coherent(&self) -> bool {
         self.properties.contains(vk::MemoryPropertyFlags::HOST_COHERENT)
     }

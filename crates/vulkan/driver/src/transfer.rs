@@ -32,6 +32,25 @@ pub unsafe fn full_barrier(gpu: &Gpu, commands: vk::CommandBuffer, images: &[vk:
     );
 }
 
+pub fn transition(
+    image: vk::Image,
+    range: vk::ImageSubresourceRange,
+    from: vk::ImageLayout,
+    to: vk::ImageLayout,
+) -> vk::ImageMemoryBarrier {
+    vk::ImageMemoryBarrier {
+        src_access_mask: ANY_ACCESS,
+        dst_access_mask: ANY_ACCESS,
+        old_layout: from,
+        new_layout: to,
+        src_queue_family_index: vk::QUEUE_FAMILY_IGNORED,
+        dst_queue_family_index: vk::QUEUE_FAMILY_IGNORED,
+        image,
+        subresource_range: range,
+        ..Default::default()
+    }
+}
+
 /// One aspect of one two-dimensional slice of an image, in the layout that it has now.
 #[derive(Clone, Copy, Debug)]
 pub struct Slice {
@@ -105,7 +124,7 @@ pub struct Transfer {
     pub commands: vk::CommandBuffer,
     pub fence: vk::Fence,
     pool: vk::CommandPool,
-    buffer: vk::Buffer,
+    pub(crate) buffer: vk::Buffer,
     memory: vk::DeviceMemory,
     mapped: usize,
     capacity: u64,
@@ -146,15 +165,20 @@ impl Transfer {
         self.capacity = 0;
     }
 
-    unsafe fn begin(&mut self, gpu: &Gpu, bytes: u64) -> Answer<()> {
+    pub(crate) unsafe fn begin(&mut self, gpu: &Gpu, bytes: u64) -> Answer<()> {
         use vk::MemoryPropertyFlags as Memory;
         check(gpu.vk.reset_command_pool(gpu.device, self.pool, Default::default()))?;
         check(gpu.vk.reset_fences(gpu.device, 1, &self.fence))?;
         gpu.destroy_image_with_memory(std::mem::take(&mut self.resolved));
         if bytes > self.capacity {
             self.release_buffer(gpu);
-            let info =
-                vk::BufferCreateInfo { size: bytes, usage: vk::BufferUsageFlags::TRANSFER_DST, ..Default::default() };
+            let info = vk::BufferCreateInfo {
+                size: bytes,
+                usage: vk::BufferUsageFlags::TRANSFER_SRC
+                    | vk::BufferUsageFlags::TRANSFER_DST
+                    | vk::BufferUsageFlags::STORAGE_BUFFER,
+                ..Default::default()
+            };
             self.buffer = gpu.make(Dispatch::create_buffer, &info)?;
             let coherent = Memory::HOST_VISIBLE | Memory::HOST_COHERENT;
             self.memory =
@@ -169,17 +193,7 @@ impl Transfer {
     }
 
     unsafe fn barrier(&self, gpu: &Gpu, change: Option<(&Slice, vk::ImageLayout, vk::ImageLayout)>) {
-        let image = change.map(|(slice, old_layout, new_layout)| vk::ImageMemoryBarrier {
-            src_access_mask: ANY_ACCESS,
-            dst_access_mask: ANY_ACCESS,
-            old_layout,
-            new_layout,
-            src_queue_family_index: vk::QUEUE_FAMILY_IGNORED,
-            dst_queue_family_index: vk::QUEUE_FAMILY_IGNORED,
-            image: slice.handle,
-            subresource_range: slice.range,
-            ..Default::default()
-        });
+        let image = change.map(|(slice, from, to)| transition(slice.handle, slice.range, from, to));
         full_barrier(gpu, self.commands, image.as_slice());
     }
 
@@ -244,6 +258,20 @@ impl Transfer {
     pub unsafe fn record_nothing(&mut self, gpu: &Gpu) -> Answer<()> {
         self.begin(gpu, 0)?;
         check(gpu.vk.end_command_buffer(self.commands)).map(drop)
+    }
+
+    pub(crate) unsafe fn begin_upload(&mut self, gpu: &Gpu, bytes: &[u8]) -> Answer<()> {
+        self.begin(gpu, bytes.len().max(1) as u64)?;
+        (self.mapped as *mut u8).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        Ok(())
+    }
+
+    /// Ends the commands, runs them on an idle queue, and gives the buffer's bytes.
+    pub(crate) unsafe fn run(&self, gpu: &Gpu, queue: vk::Queue) -> Answer<&[u8]> {
+        full_barrier(gpu, self.commands, &[]);
+        check(gpu.vk.end_command_buffer(self.commands))?;
+        gpu.submit(queue, &[], &[self.commands], &[], self.fence)?;
+        self.wait(gpu, Duration::MAX)?.ok_or(vk::Result::TIMEOUT)
     }
 
     /// The copied bytes, once the fence is signalled.

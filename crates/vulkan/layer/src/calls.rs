@@ -4,15 +4,26 @@
 //! a destroyed handle may be reused, and a signal may end a wait. Those are recorded before.
 
 use crate::device::{self, Device, amendable};
-use crate::{commands, pictures, queue};
-use framelens_file::Head;
+use crate::{captures, commands, pictures, queue};
 use framelens_schema::Arena;
 use framelens_vulkan_api::{Call, Command, HandleKind, Returned, Typed, args, chain, check, slice, vk};
 use framelens_vulkan_driver::{Allocation, amend};
+use framelens_vulkan_state::is_queue_event;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 pub unsafe fn handle(device: &Arc<Device>, call: &mut Call) -> i64 {
+    let markers = is_queue_event(call.command).then(|| captures::before_event(device, call));
+    let result = make(device, call);
+    if result == vk::Result::ERROR_DEVICE_LOST.to_number() && call.command != Command::GetBufferDeviceAddress {
+        captures::lose_device(device);
+    } else if let Some(markers) = markers {
+        captures::after_event(device.session(), markers);
+    }
+    result
+}
+
+unsafe fn make(device: &Arc<Device>, call: &mut Call) -> i64 {
     use Command::*;
     let uses_queue = call.name().starts_with("vkQueue") || call.command == DeviceWaitIdle;
     let _queues = uses_queue.then(|| device.queues.read());
@@ -45,12 +56,12 @@ unsafe fn record_then_pass(device: &Arc<Device>, call: &mut Call) -> i64 {
     let mut freed = 0;
     match call.typed() {
         Typed::DestroyImage(a) => {
-            pictures::take_last(device, |(image, _)| image == owner.id(HandleKind::Image, a.image))
+            pictures::take_before_end(device, |(image, _)| image == owner.id(HandleKind::Image, a.image))
         }
         Typed::DestroySwapchainKHR(a) => device.pictures.release_swapchain(&device.gpu, a.swapchain),
         Typed::FreeMemory(a) => {
             freed = owner.id(HandleKind::DeviceMemory, a.memory);
-            pictures::take_last(device, |(_, memory)| memory == freed);
+            pictures::take_before_end(device, |(_, memory)| memory == freed);
         }
         _ => {}
     }
@@ -105,7 +116,7 @@ unsafe fn pass_amended(device: &Arc<Device>, call: &mut Call) -> i64 {
     let result = device.pass(&copy);
     let address = (result >= 0).then(|| amend::address_of_new_buffer(&device.gpu, &mut copy)).flatten();
     device.session().record(|recorder| {
-        address.inspect(|&value| recorder.stream.append(&Head::Address { value }, &[]));
+        recorder.address(address);
         recorder.call(device.owner(), call, Some(result))
     });
     result
@@ -127,7 +138,7 @@ unsafe fn allocate(device: &Arc<Device>, call: &mut Call) -> i64 {
     }
     device.session().record(|recorder| {
         let address = allocation.as_ref().ok().and_then(|allocation| allocation.address);
-        address.inspect(|&value| recorder.stream.append(&Head::Address { value }, &[]));
+        recorder.address(address);
         let recorded = recorder.call(device.owner(), call, Some(result));
         if let Ok(allocation) = allocation {
             let id = device.owner().id(HandleKind::DeviceMemory, allocation.handle);

@@ -17,6 +17,7 @@ use framelens_vulkan_driver::{Gpu, PhysicalDevice, edit_names, requested_extensi
 use parking_lot::RwLock;
 use std::ffi::CStr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub static ALL: Registry<Device> = Registry::new();
 
@@ -30,6 +31,7 @@ pub struct Device {
     pub pictures: Pictures,
     /// Shared by the program's calls on any queue. We take it whole to submit at a time of our own choosing.
     pub queues: RwLock<()>,
+    pub is_lost: AtomicBool,
 }
 
 impl Device {
@@ -50,6 +52,16 @@ impl Device {
     pub unsafe fn pass(&self, call: &Call) -> i64 {
         self.gpu.vk.pass(call).unwrap_or(0)
     }
+}
+
+/// Every live device.
+pub fn all(session: &Session) -> Vec<Arc<Device>> {
+    let list = |recorder: &mut crate::recorder::Recorder| {
+        let handles = recorder.state.devices().map(|id| recorder.handles.get::<vk::Device>(id).raw());
+        // SAFETY: a device leaves the state, under this lock, before it is destroyed.
+        Ok(handles.filter_map(|handle| unsafe { ALL.of(handle) }.cloned()).collect())
+    };
+    session.record(list).unwrap_or_default()
 }
 
 /// A copy of a call that can be amended, unless the call is too malformed to copy.
@@ -111,6 +123,7 @@ pub unsafe fn create(instance: &Arc<Instance>, call: &mut Call) -> i64 {
             templates: Templates::default(),
             pictures: Pictures::default(),
             queues: RwLock::new(()),
+            is_lost: AtomicBool::new(false),
         };
         ALL.add(handle.raw(), &Arc::new(device));
     }
@@ -147,7 +160,7 @@ unsafe fn take_loader_links(
 }
 
 pub unsafe fn destroy(device: &Arc<Device>, call: &Call) -> i64 {
-    pictures::take_last(device, |_| true);
+    pictures::take_before_end(device, |_| true);
     device.pictures.release(&device.gpu);
     let _freed_after_the_device = device.session().record(|recorder| {
         let allocations = recorder.mapped.remove_all_of(device);

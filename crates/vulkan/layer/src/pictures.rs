@@ -15,7 +15,7 @@ use std::time::Duration;
 /// The program is held back when this many copies of its frames are still to be hashed.
 const MAX_IN_FLIGHT: usize = 8;
 /// How long we let the program wait for our sake. The GPU may be waiting for the program.
-const PATIENCE: Duration = Duration::from_secs(10);
+pub const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 struct Pool {
@@ -47,7 +47,7 @@ pub unsafe fn prepare(
     queue: Id,
     with_next_call: bool,
 ) -> Option<Copy> {
-    let (gpu, family) = (&device.gpu, *recorder.state.families.get(&queue)?);
+    let (gpu, family) = (&device.gpu, *recorder.state.families.get(&queue).filter(|_| recorder.stream.is_recording())?);
     let can_copy = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE | vk::QueueFlags::TRANSFER;
     gpu.physical.families.get(family as usize).filter(|family| family.queue_flags.intersects(can_copy))?;
     let slice =
@@ -55,7 +55,7 @@ pub unsafe fn prepare(
     recorder.pictures_taken += 1;
     let (serial, Subresource { image, level, layer }) = (recorder.pictures_taken, target);
     recorder.stream.append(&Head::Picture(Picture { serial, image, level, layer, with_next_call }), &[]);
-    if !device.session().settings.checksums || !recorder.stream.is_recording() {
+    if !device.session().settings.checksums {
         return None;
     }
     let mut transfer = Transfer::take(gpu, &mut device.pictures.pool.lock().spare, family).ok()?;
@@ -111,6 +111,10 @@ impl Pictures {
         pool
     }
 
+    pub fn wait_for_all(&self) {
+        drop(self.wait_until_at_most(0));
+    }
+
     pub fn wait_for_room(&self) {
         drop(self.wait_until_at_most(MAX_IN_FLIGHT - 1));
     }
@@ -143,16 +147,24 @@ impl Pictures {
 
 /// A run with no frame ends is one frame, whose picture is its last colour target. Nothing says which write is the
 /// last, so the picture is taken when the target is about to go. `is_going` is given its image and its memory.
-pub unsafe fn take_last(device: &Arc<Device>, is_going: impl Fn((Id, Id)) -> bool) {
+pub unsafe fn take_before_end(device: &Arc<Device>, is_going: impl Fn((Id, Id)) -> bool) {
+    take_last(device, |recorder, place| {
+        recorder.stream.frames() == 0 && recorder.state.swapchains.is_empty() && is_going(place)
+    });
+}
+
+/// Takes the last colour target as the frame's picture, with a submit of our own.
+pub unsafe fn take_last(device: &Arc<Device>, is_due: impl Fn(&Recorder, (Id, Id)) -> bool) {
     let due = |recorder: &Recorder| {
         let state = &recorder.state;
-        let target = state.last_target.filter(|_| recorder.stream.frames() == 0 && state.swapchains.is_empty())?;
+        let target = state.last_target.filter(|_| recorder.stream.is_recording())?;
         let image = state
             .images
             .get(&target.image)
             .filter(|_| state.object(target.image).is_some_and(|image| image.device == device.id()))?;
-        (is_going((target.image, image.binding?.memory)) && !state.progress.is_blocked())
-            .then_some((target, image.queue))
+        (is_due(recorder, (target.image, image.binding.map_or(0, |binding| binding.memory)))
+            && !state.progress.is_blocked())
+        .then_some((target, image.queue))
     };
     if device.session().record(|recorder| Ok(due(recorder))).flatten().is_none() {
         return;
@@ -168,7 +180,7 @@ pub unsafe fn take_last(device: &Arc<Device>, is_going: impl Fn((Id, Id)) -> boo
         && device.gpu.submit(queue, &[], &[copy.commands()], &[], Default::default()).is_ok()
     {
         copy.follow_submit(queue);
-        drop(device.pictures.wait_until_at_most(0));
+        device.pictures.wait_for_all();
     }
 }
 
@@ -177,18 +189,14 @@ pub unsafe fn take_last(device: &Arc<Device>, is_going: impl Fn((Id, Id)) -> boo
 pub fn finish_at_exit() {
     extern "C" fn at_exit() {
         let Some(session) = Session::current().filter(|session| session.is_responsive()) else { return };
-        let handles = session.record(|recorder| {
+        session.record(|recorder| {
             recorder.mapped.stop_polling();
-            Ok(recorder.state.devices().map(|id| recorder.handles.get::<vk::Device>(id)).collect::<Vec<_>>())
+            Ok(())
         });
-        for handle in handles.into_iter().flatten() {
-            // SAFETY: the state holds only live devices.
-            unsafe {
-                if let Some(device) = device::ALL.of(framelens_vulkan_api::Raw::raw(handle)).cloned() {
-                    take_last(&device, |_| true);
-                    drop(device.pictures.wait_until_at_most(0));
-                }
-            }
+        for device in device::all(session) {
+            // SAFETY: the device is live, and its queues are locked before they are used.
+            unsafe { take_before_end(&device, |_| true) };
+            device.pictures.wait_for_all();
         }
     }
     static REGISTERED: Once = Once::new();

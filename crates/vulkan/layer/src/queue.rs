@@ -30,7 +30,7 @@ pub unsafe fn submit(device: &Arc<Device>, call: &mut Call) -> i64 {
         recorder.commit(owner, staged);
         recorder.stream.status().submits.fetch_add(has_work.into(), Ordering::Relaxed);
         if ends_frame {
-            recorder.stream.end_frame();
+            recorder.end_frame();
         }
         pictures::finish_at_exit();
         Ok(copy)
@@ -90,8 +90,7 @@ pub unsafe fn present(device: &Arc<Device>, call: &mut Call) -> i64 {
             }
         }
         recorder.commit(owner, staged);
-        recorder.state.last_target = None;
-        recorder.stream.end_frame();
+        recorder.end_frame();
         Ok(copies)
     });
     let Some(mut amended) = amendable(owner, call, &arena) else { return device.pass(call) };

@@ -4,16 +4,18 @@ use crate::commands;
 use crate::ids::{Findings, Handles, Owner, Reading};
 use crate::mapped::Mapped;
 use crate::rules::Rules;
+use framelens_file::settings::{Settings, When};
 use framelens_file::{Fact, Head};
-use framelens_recorder::{PageWatcher, Stream, thread_number, warn};
+use framelens_recorder::{PageWatcher, Schedule, Stream, thread_number, warn};
 use framelens_schema::{Arena, First, KeepIds, Malformed, Source, wire};
 use framelens_vulkan_api::{Call, Command, HandleKind, VulkanNames, schema};
-use framelens_vulkan_state::{Outcome, State};
+use framelens_vulkan_state::{Outcome, State, is_queue_event};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 pub struct Recorder {
     pub stream: Stream,
+    pub schedule: Schedule,
     pub state: State,
     pub handles: Handles,
     pub mapped: Mapped,
@@ -33,10 +35,12 @@ pub struct Staged {
 }
 
 impl Recorder {
-    pub fn new(stream: Stream, watcher: Option<Arc<PageWatcher>>) -> Self {
+    pub fn new(settings: &Settings, mut stream: Stream, watcher: Option<Arc<PageWatcher>>) -> Self {
+        let takes_keyframes = settings.when != When::Always || settings.keyframe_interval > 0;
         Recorder {
+            schedule: Schedule::new(settings, &mut stream),
             stream,
-            state: State::default(),
+            state: if takes_keyframes { State::retaining() } else { State::default() },
             handles: Handles::default(),
             mapped: Mapped::new(watcher),
             pictures_taken: 0,
@@ -85,7 +89,8 @@ impl Recorder {
             &mut self.encoded,
         );
         let mut outcome = Outcome::default();
-        if State::follows(call.command) {
+        self.schedule.has_events |= is_queue_event(call.command);
+        if self.state.follows(call.command) {
             let mut with_ids =
                 Call::decode(call.number, &self.encoded[start..], First::Included, &mut KeepIds, &self.arena)?;
             outcome = self.state.apply(&mut with_ids, result)?;
@@ -105,6 +110,17 @@ impl Recorder {
                 _ => {}
             }
         }
+    }
+
+    /// Says what address the next call's object has.
+    pub fn address(&mut self, address: Option<u64>) {
+        address.inspect(|&value| self.stream.append(&Head::Address { value }, &[]));
+        self.state.next_address = address;
+    }
+
+    pub fn end_frame(&mut self) {
+        self.state.last_target = None;
+        self.schedule.end_frame(&mut self.stream);
     }
 
     pub fn report(&mut self, owner: Owner, findings: &mut Findings) {

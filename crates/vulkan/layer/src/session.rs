@@ -63,7 +63,7 @@ impl Session {
         let watcher = (settings.tracking == Tracking::Pages).then(PageWatcher::new).flatten().map(Arc::new);
         let tracking = if watcher.is_some() { "pages" } else { "compare" };
         let stream = Stream::start(&settings, "vulkan", tracking).map_err(|cause| cause.to_string())?;
-        let (recorder, described) = (Mutex::new(Recorder::new(stream, watcher)), Described::new(schema()));
+        let (recorder, described) = (Mutex::new(Recorder::new(&settings, stream, watcher)), Described::new(schema()));
         Ok(Session { settings, described, waiters: AtomicU32::new(0), recorder, generation: process_generation() })
     }
 

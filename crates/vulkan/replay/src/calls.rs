@@ -11,10 +11,10 @@ use framelens_vulkan_api::VulkanNames;
 const BATCH: usize = 512;
 
 pub fn list(capture: &mut Capture, only: Option<u32>, replies: &mut dyn Replies) -> Result {
-    let (frames, mut batch) = (capture.frames(), Vec::new());
-    while let Some(Step { record, schema, frame }) = capture.next()? {
+    let (frames, mut batch) = (capture.files.frames(), Vec::new());
+    while let Some(Step { record, schema, frame, in_keyframe }) = capture.next()? {
         match only {
-            Some(only) if frame < only => continue,
+            Some(only) if frame < only || in_keyframe => continue,
             Some(only) if frame > only => break,
             _ => {}
         }
@@ -31,7 +31,8 @@ pub fn list(capture: &mut Capture, only: Option<u32>, replies: &mut dyn Replies)
                 .as_ref()
                 .zip(result)
                 .map(|(element, value)| show_value(element, value, &VulkanNames));
-            let (frame, name) = (frames.contains(frame).then_some(frame), layout.definition.name.clone());
+            let (frame, name) =
+                ((frames.contains(frame) && !in_keyframe).then_some(frame), layout.definition.name.clone());
             batch.push(CallInfo { frame, thread, name, arguments, result, added });
             if batch.len() == BATCH {
                 replies.send(Reply::Calls(std::mem::take(&mut batch)), &[])?;
@@ -41,7 +42,7 @@ pub fn list(capture: &mut Capture, only: Option<u32>, replies: &mut dyn Replies)
         match record.head {
             Head::Call { thread, result, added } => add(split_call(record.body)?, thread, None, result, added)?,
             Head::Commands { thread, owner } => {
-                Log::new(record.body).try_for_each(|entry| add(entry?, thread, Some(owner), None, false))?
+                Log::new(record.body).try_for_each(|entry| add(entry?, thread, Some(owner), None, in_keyframe))?
             }
             _ => {}
         }

@@ -6,8 +6,8 @@ use framelens_query::FrameRange;
 use framelens_schema::wire::{self, Log};
 use framelens_schema::{Definition, Layout, Malformed, Schema};
 use framelens_vulkan_api::schema;
+use std::ffi::OsString;
 use std::fs::File;
-use std::path::Path;
 
 /// The schema that a capture carries, as far as it has been read.
 #[derive(Default)]
@@ -20,10 +20,17 @@ pub struct FileSchema {
     conflict: Option<String>,
 }
 
-pub struct Capture {
-    pub outline: Outline,
-    reader: Reader,
+/// A capture's file, and any that continue it. They may be growing: only what their outlines saw is read.
+pub struct Files(Vec<(File, Outline)>);
+
+/// A place in a capture, from which it is read in order.
+pub struct Capture<'a> {
+    pub files: &'a Files,
+    pub from_keyframe: bool,
+    /// The one being read is last.
+    readers: Vec<Reader>,
     schema: FileSchema,
+    in_keyframe: bool,
     /// The frame that the next record belongs to.
     frame: u32,
 }
@@ -33,32 +40,35 @@ pub struct Step<'a> {
     pub record: Record<'a>,
     pub schema: &'a FileSchema,
     pub frame: u32,
+    pub in_keyframe: bool,
 }
 
-impl Capture {
-    pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path).map_err(framelens_file::Error::Io)?;
-        let outline = Outline::read(&file)?;
-        match outline.process() {
-            Some(process) if process.api == "vulkan" => {}
+impl Files {
+    pub fn open<'a>(paths: impl IntoIterator<Item = &'a OsString>) -> Result<Self> {
+        let open = |path| {
+            let file = File::open(path).map_err(framelens_file::Error::Io)?;
+            Outline::read(&file).map(|outline| (file, outline))
+        };
+        let mut files = Files(paths.into_iter().map(open).collect::<Result<_, _>>()?);
+        // A continuation that had only just been opened adds nothing.
+        files.0.truncate(1 + files.0.iter().skip(1).take_while(|(_, outline)| outline.process().is_some()).count());
+        match files.0.first().and_then(|(_, outline)| outline.process()) {
+            Some(process) if process.api == "vulkan" => Ok(files),
             Some(process) => {
-                return Err(bad_file(format!(
-                    "the capture is of the API {:?}, which this framelens lacks",
-                    process.api
-                )));
+                Err(bad_file(format!("the capture is of the API {:?}, which this framelens lacks", process.api)))
             }
-            None => return Err(bad_file("the capture is cut short before its first call")),
+            None => Err(bad_file("the capture is cut short before its first call")),
         }
-        Ok(Capture {
-            reader: Reader::new(file, &outline)?,
-            frame: outline.frames().first,
-            outline,
-            schema: FileSchema::default(),
-        })
+    }
+
+    /// The outline that has all the facts.
+    pub fn last(&self) -> &Outline {
+        &self.0[self.0.len() - 1].1
     }
 
     pub fn frames(&self) -> FrameRange {
-        FrameRange { first: self.outline.frames().first, last: self.outline.frames().last }
+        let first = self.0[0].1.frames().first;
+        FrameRange { first, last: self.0.iter().map(|(_, outline)| outline.last_ended_frame).fold(first, u32::max) }
     }
 
     pub fn require(&self, wanted: FrameRange) -> Result {
@@ -68,11 +78,39 @@ impl Capture {
         }
         Err(bad_request(format!("the capture holds {frames}, not {wanted}")))
     }
+}
+
+impl<'a> Capture<'a> {
+    /// Starts at the last keyframe from which a frame can be reached.
+    pub fn at(files: &'a Files, frame: u32) -> Result<Self> {
+        let keyframe = files.0[0].1.keyframe_for(frame);
+        let reader = |(index, (file, outline)): (usize, &(File, Outline))| {
+            Reader::from_keyframe(file.try_clone()?, outline, keyframe.filter(|_| index == 0))
+        };
+        let readers = files.0.iter().enumerate().rev().map(reader).collect::<Result<_, _>>()?;
+        let frame = keyframe.map_or(1, |keyframe| keyframe.frame);
+        Ok(Capture {
+            files,
+            from_keyframe: keyframe.is_some(),
+            readers,
+            schema: FileSchema::default(),
+            in_keyframe: false,
+            frame,
+        })
+    }
+
+    pub fn frame(&self) -> u32 {
+        self.frame
+    }
 
     pub fn next(&mut self) -> Result<Option<Step<'_>>> {
-        let Some(record) = self.reader.read()? else { return Ok(None) };
+        while self.readers.last_mut().map(Reader::has_more).transpose()? == Some(false) {
+            self.readers.pop();
+        }
+        let Some(record) = self.readers.last_mut().map(Reader::read).transpose()?.flatten() else { return Ok(None) };
         let frame = self.frame;
         match record.head {
+            Head::KeyframeBegin { .. } | Head::KeyframeEnd => self.in_keyframe = record.head != Head::KeyframeEnd,
             Head::Definitions => self.schema.extend(record.body)?,
             Head::FrameEnd { number, .. } if number == frame && frame < u32::MAX => self.frame += 1,
             Head::FrameEnd { number, .. } => {
@@ -80,7 +118,7 @@ impl Capture {
             }
             _ => {}
         }
-        Ok(Some(Step { record, schema: &self.schema, frame }))
+        Ok(Some(Step { record, schema: &self.schema, frame, in_keyframe: self.in_keyframe }))
     }
 }
 

@@ -6,8 +6,8 @@ use framelens_file::Head;
 use framelens_query::{Event, EventId, EventKind, Replies, Reply, ResourceId};
 use framelens_schema::wire::Log;
 use framelens_schema::{Arena, First, KeepIds};
-use framelens_vulkan_api::{Call, Command, Level, Raw, Typed, slice, text};
-use framelens_vulkan_state::{Pass, Recording, State, Submit, Subresource, Target, written_image};
+use framelens_vulkan_api::{Call, Command, Level, Raw, Typed, slice};
+use framelens_vulkan_state::{Pass, Recording, State, Submit, Subresource, Target, label, written_image};
 
 const BATCH: usize = 4096;
 
@@ -83,18 +83,6 @@ pub unsafe fn presented(call: &mut Call, state: &State) -> impl Iterator<Item = 
     images.map(|&image| Subresource { image, level: 0, layer: 0 })
 }
 
-unsafe fn label(call: &mut Call) -> Option<String> {
-    Some(text(match call.typed() {
-        Typed::QueueBeginDebugUtilsLabelEXT(a) => (*a.label_info).label_name,
-        Typed::QueueInsertDebugUtilsLabelEXT(a) => (*a.label_info).label_name,
-        Typed::CmdBeginDebugUtilsLabelEXT(a) => (*a.label_info).label_name,
-        Typed::CmdInsertDebugUtilsLabelEXT(a) => (*a.label_info).label_name,
-        Typed::CmdDebugMarkerBeginEXT(a) => (*a.marker_info).marker_name,
-        Typed::CmdDebugMarkerInsertEXT(a) => (*a.marker_info).marker_name,
-        _ => return None,
-    }))
-}
-
 struct Lister<'a> {
     last: EventId,
     targets: Targets,
@@ -137,7 +125,7 @@ pub fn list(capture: &mut Capture, wanted: u32, replies: &mut dyn Replies) -> Re
     let (mut state, mut arena) = (State::default(), Arena::new());
     let mut lister =
         Lister { last: EventId { frame: wanted, number: 0 }, targets: Targets::default(), batch: Vec::new(), replies };
-    while let Some(Step { record, schema, frame }) = capture.next()?.filter(|step| step.frame <= wanted) {
+    while let Some(Step { record, schema, frame, in_keyframe }) = capture.next()?.filter(|step| step.frame <= wanted) {
         arena.reset();
         match record.head {
             Head::Commands { owner, .. } => state.end_recording(owner, &schema.log(record.body)?, &arena)?,
@@ -146,7 +134,7 @@ pub fn list(capture: &mut Capture, wanted: u32, replies: &mut dyn Replies) -> Re
                 let (number, bytes) = schema.call(record.body)?;
                 let mut call = Call::decode(number, bytes, First::Included, &mut KeepIds, &arena)?;
                 state.apply(&mut call, result)?;
-                if frame == wanted {
+                if frame == wanted && !in_keyframe {
                     lister.add(&mut call, &state)?;
                     for id in Submit::of(&mut call).iter().flat_map(Submit::command_buffers) {
                         state

@@ -9,13 +9,14 @@ mod contents;
 mod driver;
 mod events;
 mod executor;
+mod trim;
 
-use capture::Capture;
+use capture::{Capture, Files};
 use executor::{Executor, Wanted};
 use framelens_query::{Failure, FailureKind, FrameRange, Query, Replies, Request};
 use framelens_schema::Malformed;
 use framelens_vulkan_api::{VulkanNames, vk};
-use std::path::Path;
+use std::ffi::OsString;
 
 type Result<T = (), E = Error> = std::result::Result<T, E>;
 
@@ -64,36 +65,39 @@ fn unsupported(message: impl ToString) -> Error {
 pub fn answer(request: Request, replies: &mut dyn Replies) -> Result<(), Failure> {
     let answered = match request {
         Request::Devices => driver::list_devices(replies),
-        Request::About { capture, device, query } => answer_query(Path::new(&capture), device, query, replies),
+        Request::About { capture, device, query } => answer_query(&capture, device, query, replies),
     };
     answered.map_err(|error| error.0)
 }
 
-fn answer_query(path: &Path, device: Option<String>, query: Query, replies: &mut dyn Replies) -> Result {
-    let mut capture = Capture::open(path)?;
-    let one = |frame| FrameRange { first: frame, last: frame };
-    match query {
-        Query::Calls { frame } => {
-            frame.map_or(Ok(()), |frame| capture.require(one(frame)))?;
-            calls::list(&mut capture, frame, replies)
+fn answer_query(path: &OsString, device: Option<String>, query: Query, replies: &mut dyn Replies) -> Result {
+    let continuation = if let Query::Trim(trim) = &query { trim.continuation.as_ref() } else { None };
+    let files = Files::open([path].into_iter().chain(continuation))?;
+    let start =
+        |frame| files.require(FrameRange { first: frame, last: frame }).and_then(|()| Capture::at(&files, frame));
+    match &query {
+        &Query::Calls { frame } => {
+            frame.map(start).transpose()?;
+            // A keyframe may have been taken after its frame's first calls.
+            calls::list(&mut Capture::at(&files, frame.unwrap_or(1) - 1)?, frame, replies)
         }
-        Query::Events { frame } => {
-            capture.require(one(frame))?;
-            events::list(&mut capture, frame, replies)
-        }
+        &Query::Events { frame } => events::list(&mut start(frame)?, frame, replies),
         Query::Replay(options) => {
-            let frames = options.frames.unwrap_or(capture.frames());
-            capture.require(frames)?;
+            let frames = options.frames.unwrap_or(files.frames());
+            files.require(frames)?;
             let wanted =
                 Wanted { frames, pictures: options.pictures, checks: options.checks, careful: options.careful };
+            let mut capture = start(frames.first)?;
             Executor::new(&capture, device, Some(wanted), replies)?.run(&mut capture)
         }
-        Query::Contents { at, resource, level, layer } => {
-            capture.require(one(at.frame))?;
+        Query::Trim(request) => trim::run(&files, device, request, replies),
+        &Query::Contents { at, resource, level, layer } => {
+            let mut capture = start(at.frame)?;
             let mut executor = Executor::new(&capture, device, None, replies)?;
             contents::send(&mut executor, &mut capture, at, contents::Choice { resource, level, layer })
         }
-        Query::RunTo { at } => {
+        &Query::RunTo { at } => {
+            let mut capture = Capture::at(&files, at.frame)?;
             Executor::new(&capture, device, None, replies)?.stop_at(&mut capture, at, |_, _| Ok(None)).map(drop)
         }
     }

@@ -1,6 +1,6 @@
 //! `vkQueueSubmit` and `vkQueueSubmit2` in one form. It holds ids or handles, as the call does.
 
-use framelens_vulkan_api::{Call, Id, Raw, Typed, chain, slice, vk};
+use framelens_vulkan_api::{Call, Command, Id, Raw, Typed, chain, slice, vk};
 use std::ffi::c_void;
 
 #[derive(Debug, Default)]
@@ -77,4 +77,18 @@ impl Batch {
             marks_frame_end: marks_frame_end(info.next),
         }
     }
+}
+
+/// Whether a call on a queue is an event of its frame.
+pub fn is_queue_event(command: Command) -> bool {
+    use Command::*;
+    matches!(
+        command,
+        QueueSubmit
+            | QueueSubmit2
+            | QueuePresentKHR
+            | QueueBeginDebugUtilsLabelEXT
+            | QueueEndDebugUtilsLabelEXT
+            | QueueInsertDebugUtilsLabelEXT
+    )
 }

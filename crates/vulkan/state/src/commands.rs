@@ -1,6 +1,6 @@
 //! What a command buffer does to the state when it runs, worked out once when its recording ends.
 
-use crate::{BufferWrite, Pass, State, Subresource};
+use crate::{BufferWrite, Markers, Pass, Slot, State, Subresource};
 use framelens_schema::wire::Log;
 use framelens_schema::{Arena, First, KeepIds, Malformed};
 use framelens_vulkan_api::format::Format;
@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 const MAX_NESTING: u32 = 64;
 const MAX_EVENTS: u64 = 1 << 28;
-const MAX_EFFECTS: usize = 1 << 22;
 
 #[derive(Clone, Debug)]
 pub enum Effect {
@@ -22,6 +21,16 @@ pub enum Effect {
     ColourTarget(Subresource),
     Write(BufferWrite),
     ShadersWrite,
+    Queries {
+        pool: Id,
+        first: u32,
+        count: u32,
+        to: Slot,
+    },
+    /// A wait for an event that only the host sets.
+    AwaitHost(Id),
+    /// The effects of a secondary.
+    Execute(Arc<Recording>),
 }
 
 #[derive(Clone, Debug)]
@@ -35,13 +44,14 @@ pub struct Secondary {
 pub struct Recording {
     /// Its calls, from `vkBeginCommandBuffer` to `vkEndCommandBuffer`.
     pub log: Vec<u8>,
-    /// Those of its secondaries too, in execution order.
     pub effects: Vec<Effect>,
     /// In the order of execution.
     pub secondaries: Vec<Secondary>,
     /// How many commands run, with those of its secondaries.
     pub events: u64,
-    nesting: u32,
+    pub markers: Markers,
+    /// How deep its secondaries go.
+    pub nesting: u32,
 }
 
 impl State {
@@ -62,6 +72,7 @@ impl State {
                 // SAFETY: the call has just been decoded.
                 let is_valid = unsafe {
                     self.effects_of(&mut call, &mut recording.effects);
+                    recording.markers = recording.markers.or(Markers::of(&mut call));
                     self.add_secondaries(&mut call, &mut recording)?
                 };
                 if !is_valid {
@@ -81,13 +92,13 @@ impl State {
             let Some(inner) = self.recordings.get(&id) else { return Ok(false) };
             recording.events += inner.events;
             recording.nesting = recording.nesting.max(inner.nesting + 1);
-            if recording.nesting > MAX_NESTING || recording.events > MAX_EVENTS || recording.effects.len() > MAX_EFFECTS
-            {
+            if recording.nesting > MAX_NESTING || recording.events > MAX_EVENTS {
                 return Err(Malformed(format!(
                     "a command buffer nests deeper than {MAX_NESTING} or runs too many commands"
                 )));
             }
-            recording.effects.extend_from_slice(&inner.effects);
+            recording.effects.push(Effect::Execute(Arc::clone(inner)));
+            recording.markers = recording.markers.or(inner.markers);
             recording.secondaries.push(Secondary { id, recording: Arc::clone(inner) });
         }
         Ok(true)
@@ -111,6 +122,30 @@ impl State {
         }
         let images_of = |info: &vk::DependencyInfo| slice(info.image_memory_barriers, info.image_memory_barrier_count);
         match call.typed() {
+            Typed::CmdWaitEvents(a) if a.src_stage_mask == vk::PipelineStageFlags::HOST => {
+                effects.extend(slice(a.events, a.event_count).iter().map(|event| Effect::AwaitHost(event.raw())));
+            }
+            Typed::CmdWaitEvents2(a) => {
+                let is_hosts = |info: &vk::DependencyInfo| {
+                    slice(info.memory_barriers, info.memory_barrier_count)
+                        .iter()
+                        .any(|barrier| barrier.src_stage_mask == vk::PipelineStageFlags2::HOST)
+                };
+                let waits = slice(a.events, a.event_count).iter().zip(slice(a.dependency_infos, a.event_count));
+                effects
+                    .extend(waits.filter(|(_, info)| is_hosts(info)).map(|(event, _)| Effect::AwaitHost(event.raw())));
+            }
+            _ => {}
+        }
+        let queries = |pool: vk::QueryPool, first, count, to| Effect::Queries { pool: pool.raw(), first, count, to };
+        match call.typed() {
+            Typed::CmdResetQueryPool(a) => {
+                effects.push(queries(a.query_pool, a.first_query, a.query_count, Slot::Empty))
+            }
+            Typed::CmdEndQuery(a) => effects.push(queries(a.query_pool, a.query, 1, Slot::Issued)),
+            Typed::CmdEndQueryIndexedEXT(a) => effects.push(queries(a.query_pool, a.query, 1, Slot::Issued)),
+            Typed::CmdWriteTimestamp(a) => effects.push(queries(a.query_pool, a.query, 1, Slot::Issued)),
+            Typed::CmdWriteTimestamp2(a) => effects.push(queries(a.query_pool, a.query, 1, Slot::Issued)),
             Typed::CmdPipelineBarrier(a) => transitions!(slice(a.image_memory_barriers, a.image_memory_barrier_count)),
             Typed::CmdWaitEvents(a) => transitions!(slice(a.image_memory_barriers, a.image_memory_barrier_count)),
             Typed::CmdPipelineBarrier2(a) => transitions!(images_of(&*a.dependency_info)),
@@ -263,6 +298,14 @@ fn has_effects(command: Command) -> bool {
             | CmdBeginRenderPass2
             | CmdBeginRendering
             | CmdExecuteCommands
+            | CmdResetQueryPool
+            | CmdEndQuery
+            | CmdEndQueryIndexedEXT
+            | CmdWriteTimestamp
+            | CmdWriteTimestamp2
+            | CmdInsertDebugUtilsLabelEXT
+            | CmdBeginDebugUtilsLabelEXT
+            | CmdDebugMarkerInsertEXT
             | CmdBindPipeline
             | CmdBindShadersEXT
             | CmdPipelineBarrier

@@ -1,12 +1,13 @@
 //! Images, their views, and the layout that each subresource is in.
 
 use crate::Binding;
+use framelens_file::LayoutRun;
 use framelens_schema::Malformed;
 use framelens_vulkan_api::format::Format;
 use framelens_vulkan_api::{Id, Raw, vk};
 
 const MAX_LEVELS: u32 = 32;
-const MAX_LAYERS: u32 = 1 << 16;
+const MAX_SUBRESOURCES: u64 = 1 << 17;
 
 #[derive(Clone, Debug)]
 pub struct Image {
@@ -23,6 +24,7 @@ pub struct Image {
     pub binding: Option<Binding>,
     /// The queue that last changed a layout of it or drew to it, and so may use it.
     pub queue: Id,
+    pub last_use: u64,
     /// For each level and layer: the layout of the colour or depth aspect, and of the stencil aspect. One entry
     /// stands for all.
     layouts: Vec<[vk::ImageLayout; 2]>,
@@ -88,8 +90,12 @@ pub fn swapchain_image_info(info: &vk::SwapchainCreateInfoKHR) -> vk::ImageCreat
 
 impl Image {
     pub fn new(info: &vk::ImageCreateInfo) -> Result<Self, Malformed> {
-        if info.mip_levels > MAX_LEVELS || info.array_layers > MAX_LAYERS {
-            return Err(Malformed(format!("an image has more than {MAX_LEVELS} levels or {MAX_LAYERS} layers")));
+        if info.mip_levels > MAX_LEVELS
+            || u64::from(info.array_layers) * u64::from(info.mip_levels.max(1)) > MAX_SUBRESOURCES
+        {
+            return Err(Malformed(format!(
+                "an image has more than {MAX_LEVELS} levels or {MAX_SUBRESOURCES} subresources"
+            )));
         }
         Ok(Image {
             flags: info.flags,
@@ -103,6 +109,7 @@ impl Image {
             usage: info.usage,
             binding: None,
             queue: 0,
+            last_use: 0,
             layouts: vec![[info.initial_layout; 2]],
         })
     }
@@ -129,6 +136,19 @@ impl Image {
         self.layouts.get(index).unwrap_or(&self.layouts[0])[usize::from(aspect == vk::ImageAspectFlags::STENCIL)]
     }
 
+    pub fn layout_runs(&self) -> Vec<LayoutRun> {
+        let mut runs: Vec<LayoutRun> = Vec::new();
+        for (level, layer) in (0..self.levels).flat_map(|level| (0..self.layers).map(move |layer| (level, layer))) {
+            let layouts = [vk::ImageAspectFlags::COLOR, vk::ImageAspectFlags::STENCIL]
+                .map(|aspect| self.layout(level, layer, aspect).as_raw());
+            match runs.last_mut() {
+                Some(run) if (run.level, run.layouts) == (level, layouts) => run.layers += 1,
+                _ => runs.push(LayoutRun { level, first_layer: layer, layers: 1, layouts }),
+            }
+        }
+        runs
+    }
+
     pub fn set_layout(&mut self, range: &vk::ImageSubresourceRange, layout: vk::ImageLayout) {
         let clip = |first: u32, count: u32, all: u32| first.min(all)..first.saturating_add(count).min(all);
         let levels = clip(range.base_mip_level, range.level_count, self.levels);
@@ -153,6 +173,28 @@ impl Image {
         for level in levels {
             let start = (level * self.layers) as usize;
             self.layouts[start + layers.start as usize..start + layers.end as usize].iter_mut().for_each(set);
+        }
+    }
+}
+
+impl crate::State {
+    pub fn restore_layouts(&mut self, image: Id, queue: Id, runs: &[LayoutRun]) {
+        self.image_uses += 1;
+        let Some(image) = self.images.get_mut(&image) else { return };
+        (image.queue, image.last_use) = (queue, self.image_uses);
+        for run in runs {
+            for (aspect_mask, layout) in
+                [vk::ImageAspectFlags::COLOR, vk::ImageAspectFlags::STENCIL].into_iter().zip(run.layouts)
+            {
+                let range = vk::ImageSubresourceRange {
+                    aspect_mask,
+                    base_mip_level: run.level,
+                    level_count: 1,
+                    base_array_layer: run.first_layer,
+                    layer_count: run.layers,
+                };
+                image.set_layout(&range, vk::ImageLayout::from_raw(layout));
+            }
         }
     }
 }

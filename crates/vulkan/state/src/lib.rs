@@ -6,18 +6,26 @@
 
 mod batch;
 mod commands;
+mod descriptors;
 mod images;
+mod labels;
+mod ledger;
 mod objects;
 mod passes;
 mod progress;
+mod queries;
+mod rebuild;
 mod shaders;
 
-pub use batch::{Batch, Submit};
+pub use batch::{Batch, Submit, is_queue_event};
 pub use commands::{Effect, Recording, Secondary, written_image};
 pub use images::{Image, Subresource, Target, View, swapchain_image_info};
+pub use labels::{Markers, label};
 pub use objects::{Object, destroyed};
 pub use passes::{Pass, RenderPass, Subpass};
 pub use progress::{BufferWrite, MemoryWrite, Progress, Work};
+pub use queries::{QueryPool, Slot};
+pub use rebuild::Records;
 
 use framelens_schema::Malformed;
 use framelens_vulkan_api::{Call, Command, HandleKind, Id, Raw, Typed, chain, slice, text, vk};
@@ -57,14 +65,22 @@ pub struct State {
     framebuffers: FxHashMap<Id, Vec<Id>>,
     /// The queue family of each queue and command pool.
     pub families: FxHashMap<Id, u32>,
-    pub query_types: FxHashMap<Id, vk::QueryType>,
+    pub query_pools: FxHashMap<Id, QueryPool>,
     pub recordings: FxHashMap<Id, Arc<Recording>>,
     /// The shader modules, shader objects and pipelines that may write to resources.
     writers: FxHashSet<Id>,
+    /// The events that the host may neither read nor set.
+    pub device_only_events: FxHashSet<Id>,
     pub names: FxHashMap<Id, String>,
     pub progress: Progress,
     /// The colour target that was written last, until someone takes it.
     pub last_target: Option<Subresource>,
+    /// The address of the object that the next call makes.
+    pub next_address: Option<u64>,
+    /// What keyframes are made from. Only kept where they may be wanted.
+    retained: Option<(ledger::Ledger, descriptors::Descriptors)>,
+    /// Counts changes to images, so that aliased ones can be restored in the order of their last use.
+    image_uses: u64,
 }
 
 /// What a call led to.
@@ -87,12 +103,23 @@ impl State {
         self.objects.of_kind(HandleKind::Device)
     }
 
+    /// A state that keyframes can be made from.
+    pub fn retaining() -> Self {
+        State { retained: Some(Default::default()), ..State::default() }
+    }
+
+    pub fn ids_of(&self, kind: HandleKind) -> Vec<Id> {
+        let mut ids: Vec<Id> = self.objects.of_kind(kind).collect();
+        ids.sort_unstable();
+        ids
+    }
+
     /// False for frequent commands that [`State::apply`] ignores, which saves decoding them.
-    pub fn follows(command: Command) -> bool {
-        !matches!(
-            command,
-            Command::UpdateDescriptorSets | Command::UpdateDescriptorSetWithTemplate | Command::CopyMemoryToImage
-        )
+    pub fn follows(&self, command: Command) -> bool {
+        match command {
+            Command::UpdateDescriptorSets | Command::UpdateDescriptorSetWithTemplate => self.retained.is_some(),
+            other => other != Command::CopyMemoryToImage,
+        }
     }
 
     /// Follows a call other than a recorded command. It has no result if it has not been made yet.
@@ -101,7 +128,12 @@ impl State {
         // A failed call may still have made some of its pipelines.
         self.objects.create(call)?;
         self.note_writers(call);
-        if result.is_some_and(|result| result < 0) {
+        let (address, failed) = (self.next_address.take(), result.is_some_and(|result| result < 0));
+        if let Some((ledger, descriptors)) = self.retained.as_mut().filter(|_| !failed || !call.created.is_empty()) {
+            ledger.follow(call, result, address);
+            descriptors.follow(call);
+        }
+        if failed {
             return Ok(outcome);
         }
         self.describe_created(call)?;
@@ -164,7 +196,10 @@ impl State {
             Typed::GetDeviceQueue(a) => drop(self.families.insert(id, a.queue_family_index)),
             Typed::GetDeviceQueue2(a) => drop(self.families.insert(id, (*a.queue_info).queue_family_index)),
             Typed::CreateCommandPool(a) => drop(self.families.insert(id, (*a.create_info).queue_family_index)),
-            Typed::CreateQueryPool(a) => drop(self.query_types.insert(id, (*a.create_info).query_type)),
+            Typed::CreateEvent(a) if (*a.create_info).flags.contains(vk::EventCreateFlags::DEVICE_ONLY) => {
+                _ = self.device_only_events.insert(id)
+            }
+            Typed::CreateQueryPool(a) => drop(self.query_pools.insert(id, QueryPool::new(&*a.create_info)?)),
             _ => {}
         }
         Ok(())
@@ -180,6 +215,7 @@ impl State {
                     }
                 }
             }
+            Typed::ResetQueryPool(a) => self.set_queries(a.query_pool.raw(), a.first_query, a.query_count, Slot::Empty),
             Typed::ResetCommandBuffer(a) => drop(self.recordings.remove(&a.command_buffer.raw())),
             Typed::ResetCommandPool(a) => {
                 self.objects.children(a.command_pool.raw()).for_each(|id| drop(self.recordings.remove(&id)))
@@ -207,6 +243,10 @@ impl State {
 
     fn forget(&mut self, id: Id, kind: HandleKind) {
         self.names.remove(&id);
+        if let Some((ledger, descriptors)) = &mut self.retained {
+            ledger.end(id);
+            descriptors.forget(id, kind);
+        }
         match kind {
             HandleKind::Buffer => drop(self.buffers.remove(&id)),
             HandleKind::Image => drop(self.images.remove(&id)),
@@ -215,7 +255,11 @@ impl State {
             HandleKind::RenderPass => drop(self.render_passes.remove(&id)),
             HandleKind::Framebuffer => drop(self.framebuffers.remove(&id)),
             HandleKind::Queue | HandleKind::CommandPool => drop(self.families.remove(&id)),
-            HandleKind::QueryPool => drop(self.query_types.remove(&id)),
+            HandleKind::Event => {
+                self.device_only_events.remove(&id);
+                self.progress.forget(id);
+            }
+            HandleKind::QueryPool => drop(self.query_pools.remove(&id)),
             HandleKind::CommandBuffer => drop(self.recordings.remove(&id)),
             HandleKind::ShaderModule | HandleKind::ShaderEXT | HandleKind::Pipeline => drop(self.writers.remove(&id)),
             HandleKind::Fence | HandleKind::Semaphore | HandleKind::Device => self.progress.forget(id),

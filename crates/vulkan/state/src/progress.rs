@@ -40,6 +40,7 @@ pub struct Work {
     after: Vec<u64>,
     timeline_waits: Vec<(Id, u64)>,
     timeline_signals: Vec<(Id, u64)>,
+    awaited_events: Vec<Id>,
     pub has_commands: bool,
     pub writes: Vec<MemoryWrite>,
     /// Shaders may write any storage buffer.
@@ -65,6 +66,8 @@ pub struct Progress {
     serial: u64,
     /// The fences that are signalled or will be.
     armed: FxHashSet<Id>,
+    /// The events that the host has set.
+    set_events: FxHashSet<Id>,
     timelines: FxHashMap<Id, Timeline>,
     /// The batch that last signalled each binary semaphore.
     signallers: FxHashMap<Id, u64>,
@@ -94,11 +97,12 @@ impl State {
 
     /// Does to the state what a command does when it runs as part of `work`.
     pub fn take_effect(&mut self, effect: &Effect, work: &mut Work) {
+        self.image_uses += 1;
         match effect {
             Effect::Layout { image, range, layout } => {
                 if let Some(image) = self.images.get_mut(image) {
                     layout.inspect(|&layout| image.set_layout(range, layout));
-                    image.queue = work.queue;
+                    (image.queue, image.last_use) = (work.queue, self.image_uses);
                 }
             }
             Effect::ColourTarget(target) => {
@@ -107,14 +111,19 @@ impl State {
                         && image.samples == vk::SampleCountFlags::_1
                 };
                 if let Some(image) = self.images.get_mut(&target.image).filter(is_picture) {
-                    image.queue = work.queue;
+                    (image.queue, image.last_use) = (work.queue, self.image_uses);
                     self.last_target = Some(*target);
                 }
+            }
+            Effect::Execute(inner) => inner.effects.iter().for_each(|effect| self.take_effect(effect, work)),
+            &Effect::Queries { pool, first, count, to } => self.set_queries(pool, first, count, to),
+            Effect::AwaitHost(event) => {
+                work.awaited_events.extend(Some(*event).filter(|event| !self.progress.set_events.contains(event)))
             }
             Effect::ShadersWrite => work.shaders_write = true,
             Effect::Write(write) => {
                 let repeatable = !self.buffers.get(&write.source).is_some_and(|source| source.unrepeatable)
-                    && self.query_types.get(&write.source).is_none_or(|&kind| kind == vk::QueryType::OCCLUSION);
+                    && self.query_pools.get(&write.source).is_none_or(|pool| pool.kind == vk::QueryType::OCCLUSION);
                 let Some(buffer) = self.buffers.get_mut(&write.buffer) else { return };
                 buffer.unrepeatable |= !repeatable;
                 if let Some(binding) = buffer.binding {
@@ -134,10 +143,12 @@ impl Progress {
 
     /// Whether some work waits for a signal that has not been submitted yet.
     pub fn is_blocked(&self) -> bool {
-        self.unfinished
-            .iter()
-            .flat_map(|work| &work.timeline_waits)
-            .any(|&(semaphore, value)| !self.will_reach(semaphore, value))
+        self.unfinished.iter().any(|work| !work.awaited_events.is_empty())
+            || self
+                .unfinished
+                .iter()
+                .flat_map(|work| &work.timeline_waits)
+                .any(|&(semaphore, value)| !self.will_reach(semaphore, value))
     }
 
     pub fn will_signal(&self, fence: Id) -> bool {
@@ -148,8 +159,23 @@ impl Progress {
         self.timelines.get(&semaphore).is_none_or(|timeline| timeline.promised >= value)
     }
 
+    /// The value that a timeline has once all submitted work is done.
+    pub(crate) fn timeline_value(&self, semaphore: Id) -> Option<u64> {
+        self.timelines.get(&semaphore).map(|timeline| timeline.promised)
+    }
+
+    pub(crate) fn is_signalled(&self, binary_semaphore: Id) -> bool {
+        self.signallers.contains_key(&binary_semaphore)
+    }
+
+    fn acquire(&mut self, semaphore: vk::Semaphore, fence: vk::Fence) {
+        self.armed.insert(fence.raw());
+        self.signallers.insert(semaphore.raw(), 0);
+    }
+
     pub(crate) fn forget(&mut self, id: Id) {
         self.armed.remove(&id);
+        self.set_events.remove(&id);
         self.timelines.remove(&id);
         self.signallers.remove(&id);
         self.unfinished.retain(|work| work.device != id);
@@ -198,9 +224,12 @@ impl Progress {
                         .insert(created, Timeline { reached: kind.initial_value, promised: kind.initial_value });
                 }
             }
-            Typed::AcquireNextImageKHR(a) => drop(self.armed.insert(a.fence.raw())),
-            Typed::AcquireNextImage2KHR(a) => drop(self.armed.insert((*a.acquire_info).fence.raw())),
+            Typed::AcquireNextImageKHR(a) => self.acquire(a.semaphore, a.fence),
+            Typed::AcquireNextImage2KHR(a) => self.acquire((*a.acquire_info).semaphore, (*a.acquire_info).fence),
             Typed::QueuePresentKHR(a) => {
+                for semaphore in slice((*a.present_info).wait_semaphores, (*a.present_info).wait_semaphore_count) {
+                    self.signallers.remove(&semaphore.raw());
+                }
                 if let Some(info) = chain::find::<vk::SwapchainPresentFenceInfoKHR>((*a.present_info).next) {
                     self.armed.extend(slice(info.fences, info.swapchain_count).iter().map(|fence| fence.raw()));
                 }
@@ -219,6 +248,11 @@ impl Progress {
             Typed::GetFenceStatus(a) => return self.finish(&|work| work.fence == a.fence.raw()),
             Typed::QueueWaitIdle(a) => return self.finish(&|work| work.queue == a.queue.raw()),
             Typed::DeviceWaitIdle(a) => return self.finish(&|work| work.device == a.device.raw()),
+            Typed::ResetEvent(a) => _ = self.set_events.remove(&a.event.raw()),
+            Typed::SetEvent(a) => {
+                self.set_events.insert(a.event.raw());
+                self.unfinished.iter_mut().for_each(|work| work.awaited_events.retain(|&event| event != a.event.raw()));
+            }
             Typed::SignalSemaphore(a) => {
                 let info = &*a.signal_info;
                 if let Some(timeline) = self.timelines.get_mut(&info.semaphore.raw()) {

@@ -25,6 +25,7 @@ pub struct Mapped {
     /// The allocation of each resource in host-visible memory.
     homes: FxHashMap<Id, Id>,
     polling: polling::Polling,
+    allocated_bytes: u64,
 }
 
 impl Mapped {
@@ -35,11 +36,13 @@ impl Mapped {
             open: Default::default(),
             homes: Default::default(),
             polling: Default::default(),
+            allocated_bytes: 0,
         }
     }
 
     /// `imported` is the program's own memory, which it reaches without mapping it.
     pub unsafe fn add(&mut self, id: Id, device: &Arc<Device>, allocation: Allocation, imported: Option<*mut u8>) {
+        self.allocated_bytes += allocation.bytes;
         let tracked = Tracked::new(id, device, allocation, imported);
         self.open.extend(imported.map(|_| id));
         self.allocations.insert(id, tracked);
@@ -47,7 +50,7 @@ impl Mapped {
 
     pub fn remove(&mut self, id: Id) -> Option<Tracked> {
         self.open.remove(&id);
-        self.allocations.remove(&id)
+        self.allocations.remove(&id).inspect(|tracked| self.allocated_bytes -= tracked.bytes())
     }
 
     pub fn remove_all_of(&mut self, device: &Device) -> Vec<Tracked> {
@@ -116,7 +119,7 @@ impl Mapped {
             if let Some((home, tracked)) =
                 self.homes.remove(id).and_then(|home| Some((home, self.allocations.get_mut(&home)?)))
             {
-                tracked.unbind(*id, state);
+                tracked.unbind(*id, state, stream);
                 changed.insert(home);
             }
         }
@@ -159,6 +162,22 @@ impl Mapped {
             let images: Ranges = tracked.writable().by_any_work.clone();
             tracked.pull(&images, false);
         });
+    }
+
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocated_bytes
+    }
+
+    /// Brings even unmapped memory up to date, as a keyframe needs.
+    pub unsafe fn settle_all(&mut self, state: &State, stream: &mut Stream) {
+        self.allocations
+            .values_mut()
+            .filter(|tracked| tracked.has_mirror())
+            .for_each(|tracked| tracked.settle(state, stream));
+    }
+
+    pub unsafe fn host_bytes(&self, id: Id) -> Option<&[u8]> {
+        self.allocations.get(&id)?.host_bytes()
     }
 
     pub fn stop_polling(&mut self) {

@@ -11,11 +11,14 @@ const QUIET: Duration = Duration::from_millis(20);
 /// Looking takes at most this share of the time.
 const DUTY: u32 = 20;
 
+const LOOKS_UNTIL_QUIET: u32 = 25;
+
 #[derive(Default)]
 pub struct Polling {
     started: bool,
     stopped: bool,
     active: bool,
+    quiet_looks: u32,
 }
 
 impl Polling {
@@ -30,6 +33,10 @@ impl Polling {
         self.active = true;
     }
 
+    fn has_gone_quiet(&self) -> bool {
+        self.quiet_looks >= LOOKS_UNTIL_QUIET && !self.stopped
+    }
+
     pub fn stop(&mut self) {
         self.stopped = true;
     }
@@ -41,6 +48,11 @@ fn watch(session: &Session) {
         std::thread::sleep(pause);
         // SAFETY: the recorder holds only live devices and their live mappings.
         let took = session.record(|recorder| Ok(unsafe { look(recorder, session) }));
+        // A triggered capture ends at the program's next work, which may never come.
+        if session.record(|recorder| Ok(recorder.mapped.polling.has_gone_quiet())) == Some(true) {
+            // SAFETY: as above.
+            unsafe { crate::captures::close_if_due(session) };
+        }
         pause = QUIET.max(took.unwrap_or_default() * DUTY);
     }
 }
@@ -49,6 +61,7 @@ unsafe fn look(recorder: &mut Recorder, session: &Session) -> Duration {
     let (polling, began) = (&mut recorder.mapped.polling, Instant::now());
     let is_quiet =
         !std::mem::take(&mut polling.active) && !polling.stopped && session.waiters.load(Ordering::Relaxed) == 0;
+    polling.quiet_looks = if is_quiet { polling.quiet_looks.saturating_add(1) } else { 0 };
     if is_quiet && recorder.mapped.pull_unfinished(&recorder.state) && !recorder.state.progress.is_blocked() {
         // The program may now act on what it sees, so a replay must let the GPU get as far.
         recorder.stream.append(&Head::Polled, &[]);

@@ -22,6 +22,8 @@ pub enum Writer {
     AnyWork,
     /// An image in the driver's own layout. It matters only where the memory is shared or used again.
     Opaque,
+    /// The same, where another image may take over the bytes, or where we do not know their extent.
+    OpaqueLasting,
 }
 
 impl Writer {
@@ -36,6 +38,9 @@ impl Writer {
         match image.tiling {
             vk::ImageTiling::LINEAR if read_only.contains(image.usage) => Writer::Nothing,
             vk::ImageTiling::LINEAR => Writer::AnyWork,
+            _ if image.flags.intersects(vk::ImageCreateFlags::ALIAS | vk::ImageCreateFlags::DISJOINT) => {
+                Writer::OpaqueLasting
+            }
             _ => Writer::Opaque,
         }
     }
@@ -105,6 +110,23 @@ impl Tracked {
         std::ptr::eq(&*self.device, device)
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.allocation.bytes
+    }
+
+    pub fn has_mirror(&self) -> bool {
+        self.mirror.is_some()
+    }
+
+    /// What the GPU's copy holds, unless reading it would cross the bus.
+    pub unsafe fn host_bytes(&self) -> Option<&[u8]> {
+        let is_near = |mapping: &HostMapping| {
+            mapping.is_cached() || !mapping.properties.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
+        };
+        let direct = || self.allocation.mapping.filter(is_near).map(|mapping| mapping.read(&self.device.gpu));
+        self.mirror.as_ref().map(|mirror| mirror.agreed(0..self.allocation.bytes)).or_else(direct)
+    }
+
     pub fn is_host_visible(&self) -> bool {
         self.allocation.mapping.is_some()
     }
@@ -124,12 +146,28 @@ impl Tracked {
     }
 
     /// The memory may be used again, and the CPU's writes are found only against what the GPU really left there.
-    pub fn unbind(&mut self, resource: Id, state: &State) {
+    pub unsafe fn unbind(&mut self, resource: Id, state: &State, stream: &mut Stream) {
         let Some((range, writer)) = self.resources.remove(&resource) else { return };
         let shaders_may_have_run =
             self.shaders_ran || state.progress.unfinished().iter().any(|work| work.shaders_write);
+        // A replay would not leave the same bytes behind such an image, so both sides clear them.
+        let is_shared = || self.resources.values().any(|(other, _)| other.start < range.end && range.start < other.end);
+        if let Some(mapping) = self
+            .allocation
+            .mapping
+            .filter(|mapping| writer == Writer::Opaque && range.end <= mapping.bytes && !is_shared())
+        {
+            mapping.zero(&self.device.gpu, range.clone());
+            stream.append(
+                &Head::MemoryClear {
+                    memory: self.id,
+                    span: Span { offset: range.start, bytes: range.end - range.start },
+                },
+                &[],
+            );
+        }
         match writer {
-            Writer::Opaque => self.vacated.insert(range.clone()),
+            Writer::Opaque | Writer::OpaqueLasting => self.vacated.insert(range.clone()),
             Writer::AnyWork => self.touched.insert(range.clone()),
             Writer::Shaders if shaders_may_have_run => self.touched.insert(range.clone()),
             Writer::Shaders | Writer::Nothing => {}
@@ -143,7 +181,7 @@ impl Tracked {
                 |wanted: Writer| self.resources.values().filter(move |one| one.1 == wanted).map(|one| one.0.clone());
             let mut writable = Writable::default();
             writable.by_shaders.extend(ranges(Writer::Shaders));
-            writable.opaque.extend(ranges(Writer::Opaque));
+            writable.opaque.extend(ranges(Writer::Opaque).chain(ranges(Writer::OpaqueLasting)));
             let aliased =
                 ranges(Writer::Nothing).chain(ranges(Writer::Shaders)).filter(|range| writable.opaque.overlaps(range));
             writable.by_any_work.extend(ranges(Writer::AnyWork).chain(aliased));

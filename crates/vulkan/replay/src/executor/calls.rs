@@ -73,8 +73,14 @@ impl Executor<'_> {
         }
         let device = self.device_of(call.receiver());
         self.wait_before(call, device)?;
+        let address = self.state.next_address;
         let outcome = self.state.apply(call, result)?;
-        let address = self.next_address.take();
+        // Caches, base pipelines and dedicated resources may have been destroyed before a keyframe.
+        self.objects.allow_missing = self.in_keyframe
+            && matches!(
+                call.command,
+                Command::CreateGraphicsPipelines | Command::CreateComputePipelines | Command::AllocateMemory
+            );
         let id = call.created.first().map_or(0, |created| created.id);
         match call.typed() {
             Typed::CreateInstance(a) => {
@@ -94,6 +100,7 @@ impl Executor<'_> {
             Typed::QueueSubmit(_) | Typed::QueueSubmit2(_) => self.submit(call, bytes, device, arena)?,
             _ => self.make_device_call(call, bytes, (result, address), device, arena)?,
         }
+        self.objects.allow_missing = false;
         self.end_objects(outcome.ended)
     }
 
@@ -200,12 +207,14 @@ unsafe fn forget_the_programs_machine(call: &mut Call, arena: &Arena) {
     let always_compile = |flags: &mut vk::PipelineCreateFlags, next: *const c_void| {
         flags.remove(
             vk::PipelineCreateFlags::FAIL_ON_PIPELINE_COMPILE_REQUIRED
-                | vk::PipelineCreateFlags::EARLY_RETURN_ON_FAILURE,
+                | vk::PipelineCreateFlags::EARLY_RETURN_ON_FAILURE
+                | vk::PipelineCreateFlags::DERIVATIVE,
         );
         if let Some(wide) = chain::find_mut::<vk::PipelineCreateFlags2CreateInfo>(next) {
             wide.flags.remove(
                 vk::PipelineCreateFlags2::FAIL_ON_PIPELINE_COMPILE_REQUIRED
-                    | vk::PipelineCreateFlags2::EARLY_RETURN_ON_FAILURE,
+                    | vk::PipelineCreateFlags2::EARLY_RETURN_ON_FAILURE
+                    | vk::PipelineCreateFlags2::DERIVATIVE,
             );
         }
     };

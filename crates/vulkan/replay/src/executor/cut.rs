@@ -62,7 +62,7 @@ impl Executor<'_> {
     ) -> Result<Vec<u8>> {
         let mut arena = Arena::new();
         while let Some(step) = capture.next()?.filter(|step| step.frame <= at.frame) {
-            if let (Head::Call { .. }, true) = (&step.record.head, step.frame == at.frame) {
+            if let (Head::Call { .. }, true) = (&step.record.head, step.frame == at.frame && !step.in_keyframe) {
                 let (number, bytes) = step.schema.call(step.record.body)?;
                 let (bytes, own_arena) = (bytes.to_vec(), Arena::new());
                 let mut call = Call::decode(number, &bytes, First::Included, &mut KeepIds, &own_arena)?;

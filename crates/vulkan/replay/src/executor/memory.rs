@@ -88,6 +88,12 @@ impl Executor<'_> {
         Ok(())
     }
 
+    pub(super) unsafe fn clear_memory(&mut self, memory: Id, span: Span) -> Result {
+        let (mapping, gpu) = self.mapping(memory)?;
+        mapping.zero(&gpu, inside(&mapping, span.offset, span.bytes)?);
+        Ok(())
+    }
+
     pub(super) unsafe fn check_memory(&mut self, memory: Id, spans: &[Span], recorded: u64) -> Result {
         let (mapping, gpu) = self.mapping(memory)?;
         let ranges =

@@ -5,6 +5,7 @@
 mod calls;
 mod commands;
 mod cut;
+mod keyframes;
 mod memory;
 mod objects;
 mod proof;
@@ -13,6 +14,7 @@ mod swapchain;
 mod waits;
 
 pub use cut::{Source, Stop};
+pub use proof::CHECKSUM_LAG;
 
 use crate::capture::{Capture, Step};
 use crate::driver::Instance;
@@ -55,6 +57,10 @@ pub struct Executor<'a> {
     recorded_devices: Vec<framelens_file::Device>,
     frames: FrameRange,
     frame: u32,
+    from_keyframe: bool,
+    in_keyframe: bool,
+    /// The image whose contents are being restored.
+    restoring: Id,
     /// How many events this frame has had.
     events: u64,
     instances: FxHashMap<Id, Instance>,
@@ -69,7 +75,6 @@ pub struct Executor<'a> {
     /// The command buffers whose latest recording has been given to the driver.
     recorded: FxHashSet<Id>,
     /// What earlier records say about the next call.
-    next_address: Option<u64>,
     next_pictures: Vec<Picture>,
     proof: proof::Proof,
 }
@@ -81,7 +86,7 @@ impl<'a> Executor<'a> {
         wanted: Option<Wanted>,
         replies: &'a mut dyn Replies,
     ) -> Result<Self> {
-        for what in capture.outline.unrecorded() {
+        for what in capture.files.last().unrecorded() {
             replies.send(Reply::Warning(format!("the replay may be wrong, because the capture lacks {what}")), &[])?;
         }
         Ok(Executor {
@@ -90,9 +95,12 @@ impl<'a> Executor<'a> {
             replies,
             wanted,
             device_name,
-            recorded_devices: capture.outline.devices().cloned().collect(),
-            frames: capture.frames(),
-            frame: capture.frames().first,
+            recorded_devices: capture.files.last().devices().cloned().collect(),
+            frames: capture.files.frames(),
+            frame: capture.frame(),
+            from_keyframe: capture.from_keyframe,
+            in_keyframe: false,
+            restoring: 0,
             events: 0,
             instances: Default::default(),
             devices: Default::default(),
@@ -102,7 +110,6 @@ impl<'a> Executor<'a> {
             pass_calls: Default::default(),
             template_bind_points: Default::default(),
             recorded: Default::default(),
-            next_address: None,
             next_pictures: Vec::new(),
             proof: Default::default(),
         })
@@ -138,7 +145,7 @@ impl<'a> Executor<'a> {
         }
         // SAFETY: the executor's objects are those of the calls that it has made.
         unsafe {
-            self.finish_pictures(capture.outline.last_ended_frame == 0)?;
+            self.finish_pictures(!capture.files.last().has_frame_end())?;
             self.shut_down()
         }
     }
@@ -146,6 +153,7 @@ impl<'a> Executor<'a> {
     fn execute(&mut self, step: &Step, arena: &mut Arena) -> Result {
         arena.reset();
         let body = step.record.body;
+        self.in_keyframe = step.in_keyframe;
         // SAFETY: every call has just been decoded, and every handle comes from the driver that it goes back to.
         let executed = unsafe {
             match &step.record.head {
@@ -159,12 +167,13 @@ impl<'a> Executor<'a> {
                 Head::Picture(picture) => self.note_picture(*picture),
                 Head::Checksum { picture, value } => self.note_checksum(*picture, *value),
                 Head::Address { value } => {
-                    self.next_address = Some(*value);
+                    self.state.next_address = Some(*value);
                     Ok(())
                 }
                 Head::Polled => self.let_gpu_finish(),
                 Head::FrameEnd { .. } => self.end_frame(),
-                Head::Fact | Head::Definitions => Ok(()),
+                Head::MemoryClear { memory, span } => self.clear_memory(*memory, *span),
+                other => self.restore(other, body),
             }
         };
         executed.map_err(|error| self.locate(error, None))
@@ -172,21 +181,23 @@ impl<'a> Executor<'a> {
 
     unsafe fn execute_call(&mut self, (number, bytes): (u16, &[u8]), result: Option<i64>, arena: &Arena) -> Result {
         let mut call = Call::decode(number, bytes, First::Included, &mut KeepIds, arena)?;
-        let submitted = events::submitted_events(&mut call, &self.state);
+        let submitted = if self.in_keyframe { 0 } else { events::submitted_events(&mut call, &self.state) };
         let careful = self.wanted.is_some_and(|wanted| wanted.careful);
         if careful {
             let events = (submitted > 0).then_some((self.events + 2, self.events + 1 + submitted));
             self.replies
                 .send(Reply::Position(Position { frame: self.frame, call: call.name().into(), events }), &[])?;
         }
-        self.events += submitted + u64::from(events::kind_of(&call).is_some());
+        self.events += submitted + u64::from(events::kind_of(&call).is_some() && !self.in_keyframe);
         let made = self.make_call(&mut call, bytes, result, arena);
         let made = made.and_then(|()| if careful && submitted > 0 { self.let_gpu_finish() } else { Ok(()) });
         made.map_err(|error| self.locate(error, Some(call.name())))
     }
 
     fn locate(&self, Error(mut failure): Error, call: Option<&str>) -> Error {
-        let place = if self.frames.contains(self.frame) {
+        let place = if self.in_keyframe {
+            format!("in the keyframe of frame {}", self.frame)
+        } else if self.frames.contains(self.frame) {
             format!("in frame {}", self.frame)
         } else {
             "after the last frame".into()

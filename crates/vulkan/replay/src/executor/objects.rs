@@ -18,6 +18,7 @@ const MAX_LINGERING: usize = 16_384;
 pub struct Objects {
     handles: FxHashMap<Id, (HandleKind, u64)>,
     lingering: VecDeque<(Id, Object)>,
+    pub allow_missing: bool,
 }
 
 impl Objects {
@@ -59,6 +60,14 @@ impl Handles for &Objects {
         let kind = HandleKind::ALL[usize::from(kind)];
         match self.handles.get(&id) {
             Some(&(found, handle)) if found == kind => Ok(handle),
+            None if self.allow_missing
+                && matches!(
+                    kind,
+                    HandleKind::PipelineCache | HandleKind::Pipeline | HandleKind::Buffer | HandleKind::Image
+                ) =>
+            {
+                Ok(0)
+            }
             _ => Err(Malformed(format!("there is no {} {id}", kind.name()))),
         }
     }

@@ -16,7 +16,7 @@ use std::time::Duration;
 /// How many pictures the GPU may still be working on when a frame ends.
 pub const MAX_IN_FLIGHT: usize = 3;
 /// A checksum follows its picture by fewer frames than this.
-const CHECKSUM_LAG: u32 = 64;
+pub const CHECKSUM_LAG: u32 = 64;
 
 /// A picture on its way to the host.
 pub struct Copy {

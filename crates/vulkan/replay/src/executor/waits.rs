@@ -7,6 +7,7 @@ use crate::{Result, unsupported};
 use framelens_file::checksum;
 use framelens_vulkan_api::{Call, Id, Raw, Typed, check, slice, vk};
 use framelens_vulkan_driver::Gpu;
+use framelens_vulkan_state::Slot;
 use std::time::{Duration, Instant};
 
 /// Longer than any frame, even on a software driver. It turns a hang into an error.
@@ -108,13 +109,15 @@ impl Executor<'_> {
             {
                 // The driver writes over the recorded results, and leaves the padding between them.
                 let (pool, data, length) = (ids.query_pool.raw(), a.data.cast::<u8>(), a.data_size as u32);
+                let Some(queries) = self.state.query_pools.get(&pool) else { return Ok(()) };
+                let mut slots = queries.slots.iter().skip(a.first_query as usize).take(a.query_count as usize);
+                if self.from_keyframe && slots.any(|&slot| slot != Slot::Issued) {
+                    return Ok(());
+                }
+                let is_count = !matches!(queries.kind, vk::QueryType::TIMESTAMP | vk::QueryType::PIPELINE_STATISTICS);
                 let before = checksum(slice(data, length));
                 a.flags |= vk::QueryResultFlags::WAIT;
                 pass(gpu, real)?;
-                let is_count = !matches!(
-                    self.state.query_types.get(&pool),
-                    Some(&(vk::QueryType::TIMESTAMP | vk::QueryType::PIPELINE_STATISTICS))
-                );
                 if is_count { self.report_readback(pool, before, || checksum(slice(data, length))) } else { Ok(()) }
             }
             (Typed::QueueWaitIdle(_), _) => pass(gpu, real),

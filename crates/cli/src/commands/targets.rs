@@ -1,0 +1,27 @@
+use crate::output;
+use anyhow::Result;
+use framelens_host::control::{self, Mode, Target};
+
+/// List your programs that are running under framelens
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+fn line(target: &Target) -> String {
+    let mode = match target.mode {
+        Mode::WholeRun => "whole run",
+        Mode::FlightRecorder => "flight recorder",
+        Mode::OnRequest if target.capturing => "capturing",
+        Mode::OnRequest => "waiting",
+    };
+    format!("{:<9}{mode:<17}frame {:<9}{}", target.pid, target.frames + 1, target.command.join(" "))
+}
+
+pub fn run(json: bool) -> Result<()> {
+    let targets = control::targets()?;
+    if json {
+        return output::print_json(&serde_json::json!({"targets": targets}));
+    } else if targets.is_empty() {
+        output::tell("no program is running under framelens");
+    }
+    output::print_lines(targets.iter().map(line))
+}

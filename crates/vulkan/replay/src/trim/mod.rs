@@ -1,0 +1,27 @@
+//! Cuts a range of frames into a capture that stands alone, and holds only what those frames can reach.
+//!
+//! The range starts from a keyframe: one that the capture has, or else a new one that a replay takes. Two passes
+//! over the records follow, with no GPU. The first finds what is reachable, and the second writes it.
+
+mod reach;
+mod source;
+mod write;
+
+use crate::Result;
+use crate::capture::{Capture, Files};
+use crate::executor::Executor;
+use framelens_query::{FrameRange, Replies, Trim};
+use source::Source;
+
+pub fn run(files: &Files, device: Option<String>, request: &Trim, replies: &mut dyn Replies) -> Result {
+    let frames: FrameRange = request.frames.unwrap_or(files.frames());
+    files.require(frames)?;
+    let mut capture = Capture::at(files, frames.first)?;
+    let mut keyframe = None;
+    if capture.frame() < frames.first {
+        keyframe = Executor::new(&capture, device, None, replies)?.keyframe_at(&mut capture, frames.first)?;
+    }
+    let source =
+        Source { files, frames, keyframe, whole_tail: request.whole_tail && frames.last == files.frames().last };
+    write::capture(&source, &reach::Reach::of(&source)?, request.output.as_ref())
+}

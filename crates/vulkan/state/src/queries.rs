@@ -1,0 +1,41 @@
+//! Which queries have results.
+
+use crate::State;
+use framelens_schema::Malformed;
+use framelens_vulkan_api::{Id, vk};
+
+const MAX_QUERIES: u32 = 1 << 22;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Slot {
+    Empty,
+    Issued,
+    /// It had a result at a keyframe. Vulkan cannot set one, so in a replay it has some other result.
+    Restored,
+}
+
+#[derive(Debug)]
+pub struct QueryPool {
+    pub kind: vk::QueryType,
+    pub slots: Vec<Slot>,
+}
+
+impl QueryPool {
+    pub(crate) fn new(info: &vk::QueryPoolCreateInfo) -> Result<Self, Malformed> {
+        if info.query_count > MAX_QUERIES {
+            return Err(Malformed(format!("a query pool has more than {MAX_QUERIES} queries")));
+        }
+        Ok(QueryPool { kind: info.query_type, slots: vec![Slot::Empty; info.query_count as usize] })
+    }
+}
+
+impl State {
+    pub fn set_queries(&mut self, pool: Id, first: u32, count: u32, to: Slot) {
+        let slots = self
+            .query_pools
+            .get_mut(&pool)
+            .into_iter()
+            .flat_map(|pool| pool.slots.iter_mut().skip(first as usize).take(count as usize));
+        slots.for_each(|slot| *slot = to);
+    }
+}
