@@ -23,6 +23,7 @@ pub struct Process {
     /// The version of framelens that recorded it.
     pub recorder: String,
     pub frame_ends: FrameEnds,
+    pub checksums: bool,
     /// How writes to mapped memory were found.
     pub tracking: String,
 }

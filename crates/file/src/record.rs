@@ -85,7 +85,8 @@ pub enum Head {
         queue: u64,
         runs: Vec<LayoutRun>,
     },
-    /// In a keyframe: the queries of a pool that have results.
+    /// In a keyframe: the queries of a pool that have results. Where a result is one number, the body holds
+    /// them all, in 64 bits each.
     Queries {
         pool: u64,
         queue: u64,

@@ -59,6 +59,7 @@ impl Stream {
             pid: std::process::id(),
             recorder: env!("CARGO_PKG_VERSION").into(),
             frame_ends: settings.frame_ends,
+            checksums: settings.checksums,
             tracking: tracking.into(),
         }));
         Ok(stream)

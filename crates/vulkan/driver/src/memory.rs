@@ -94,6 +94,15 @@ impl Allocation {
         } else {
             None
         };
+        if let Some(block) = block.as_ref().filter(|_| !imported) {
+            // All of a software driver's types are host memory, but it may import into only some.
+            let (kind, mut importable) =
+                (vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT, vk::MemoryHostPointerPropertiesEXT::default());
+            check(gpu.vk.get_memory_host_pointer_properties_ext(gpu.device, kind, block.start as _, &mut importable))?;
+            if importable.memory_type_bits >> type_index & 1 == 0 {
+                info.memory_type_index = importable.memory_type_bits.trailing_zeros();
+            }
+        }
         let mut handle = vk::DeviceMemory::default();
         check(gpu.vk.allocate_memory(gpu.device, info, allocator, &mut handle))?;
         let address = match addresses {

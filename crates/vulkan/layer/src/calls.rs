@@ -19,8 +19,18 @@ pub unsafe fn handle(device: &Arc<Device>, call: &mut Call) -> i64 {
         captures::lose_device(device);
     } else if let Some(markers) = markers {
         captures::after_event(device.session(), markers);
+    } else if is_wait(call.command) && result == 0 {
+        let oldest = device.session().record(|recorder| Ok(recorder.state.progress.oldest_unfinished()));
+        device.pictures.wait_for_finished(oldest.unwrap_or(0));
     }
     result
+}
+
+fn is_wait(command: Command) -> bool {
+    matches!(
+        command,
+        Command::WaitForFences | Command::WaitSemaphores | Command::QueueWaitIdle | Command::DeviceWaitIdle
+    )
 }
 
 unsafe fn make(device: &Arc<Device>, call: &mut Call) -> i64 {
@@ -42,7 +52,7 @@ unsafe fn make(device: &Arc<Device>, call: &mut Call) -> i64 {
         | UnmapMemory2
         | FlushMappedMemoryRanges
         | InvalidateMappedMemoryRanges => map(device, call),
-        WaitForFences | WaitSemaphores | QueueWaitIdle | DeviceWaitIdle => wait(device, call),
+        _ if is_wait(call.command) => wait(device, call),
         FreeMemory | FreeCommandBuffers | FreeDescriptorSets | ResetDescriptorPool | ResetFences | SignalSemaphore
         | SetEvent => record_then_pass(device, call),
         _ if call.name().starts_with("vkDestroy") => record_then_pass(device, call),

@@ -9,6 +9,7 @@ use framelens_vulkan_driver::{Answer, Gpu, Slice, Transfer};
 use framelens_vulkan_state::Subresource;
 use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
 use std::sync::{Arc, Once, mpsc};
 use std::time::Duration;
 
@@ -20,7 +21,8 @@ pub const PATIENCE: Duration = Duration::from_secs(10);
 #[derive(Default)]
 struct Pool {
     spare: Vec<Transfer>,
-    in_flight: usize,
+    /// For each copy that has not been hashed yet, the work whose end shows that it has been made.
+    in_flight: VecDeque<u64>,
     /// One for each swapchain image: a present is known to be done with its semaphore once the image comes back.
     semaphores: FxHashMap<(vk::SwapchainKHR, u32), vk::Semaphore>,
     hasher: Option<mpsc::Sender<Copy>>,
@@ -37,6 +39,7 @@ pub struct Copy {
     device: Arc<Device>,
     transfer: Transfer,
     serial: u64,
+    work: u64,
 }
 
 /// Notes a picture in the stream, and records the commands that copy it if checksums are wanted.
@@ -63,10 +66,15 @@ pub unsafe fn prepare(
         transfer.destroy(gpu);
         return None;
     }
-    Some(Copy { device: Arc::clone(device), transfer, serial })
+    Some(Copy { device: Arc::clone(device), transfer, serial, work: recorder.state.progress.latest() + 1 })
 }
 
 impl Copy {
+    /// Says that the copy is part of the submit that was just recorded, and not behind it.
+    pub fn inside_latest_work(self) -> Self {
+        Copy { work: self.work - 1, ..self }
+    }
+
     pub fn commands(&self) -> vk::CommandBuffer {
         self.transfer.commands
     }
@@ -84,12 +92,13 @@ impl Copy {
             let hash_all = move || copies.into_iter().for_each(|copy| unsafe { copy.hash() });
             pool.hasher = framelens_recorder::spawn("framelens-hash", hash_all).ok().map(|_| sender);
         }
+        let work = self.work;
         let sent = pool.hasher.as_ref().is_some_and(|hasher| hasher.send(self).is_ok());
-        pool.in_flight += usize::from(sent);
+        pool.in_flight.extend(sent.then_some(work));
     }
 
     unsafe fn hash(self) {
-        let Copy { device, transfer, serial } = self;
+        let Copy { device, transfer, serial, .. } = self;
         if let Ok(Some(bytes)) = transfer.wait(&device.gpu, Duration::MAX) {
             let head = Head::Checksum { picture: serial, value: checksum(bytes) };
             device.session().record(|recorder| {
@@ -99,7 +108,7 @@ impl Copy {
         }
         let mut pool = device.pictures.pool.lock();
         pool.spare.push(transfer);
-        pool.in_flight -= 1;
+        pool.in_flight.pop_front();
         device.pictures.returned.notify_all();
     }
 }
@@ -107,8 +116,14 @@ impl Copy {
 impl Pictures {
     fn wait_until_at_most(&self, in_flight: usize) -> parking_lot::MutexGuard<'_, Pool> {
         let mut pool = self.pool.lock();
-        self.returned.wait_while_for(&mut pool, |pool| pool.in_flight > in_flight, PATIENCE);
+        self.returned.wait_while_for(&mut pool, |pool| pool.in_flight.len() > in_flight, PATIENCE);
         pool
+    }
+
+    /// Once the program has seen a frame finish it may end abruptly, so that frame's checksum is recorded first.
+    pub fn wait_for_finished(&self, oldest_unfinished: u64) {
+        let is_behind = |pool: &mut Pool| pool.in_flight.front().is_some_and(|&work| work < oldest_unfinished);
+        self.returned.wait_while_for(&mut self.pool.lock(), is_behind, PATIENCE);
     }
 
     pub fn wait_for_all(&self) {

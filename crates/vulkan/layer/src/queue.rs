@@ -33,7 +33,7 @@ pub unsafe fn submit(device: &Arc<Device>, call: &mut Call) -> i64 {
             recorder.end_frame();
         }
         pictures::finish_at_exit();
-        Ok(copy)
+        Ok(copy.map(pictures::Copy::inside_latest_work))
     });
     let (copy, arena) = (copy.flatten(), Arena::new());
     let result = match ends_frame.then(|| amendable(owner, call, &arena)).flatten() {

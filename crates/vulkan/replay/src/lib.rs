@@ -85,8 +85,8 @@ fn answer_query(path: &OsString, device: Option<String>, query: Query, replies: 
         Query::Replay(options) => {
             let frames = options.frames.unwrap_or(files.frames());
             files.require(frames)?;
-            let wanted =
-                Wanted { frames, pictures: options.pictures, checks: options.checks, careful: options.careful };
+            let checks = options.checks && files.last().process().is_some_and(|process| process.checksums);
+            let wanted = Wanted { frames, pictures: options.pictures, checks, careful: options.careful };
             let mut capture = start(frames.first)?;
             Executor::new(&capture, device, Some(wanted), replies)?.run(&mut capture)
         }

@@ -151,6 +151,15 @@ impl Progress {
                 .any(|&(semaphore, value)| !self.will_reach(semaphore, value))
     }
 
+    /// Work is numbered as it is submitted.
+    pub fn latest(&self) -> u64 {
+        self.serial
+    }
+
+    pub fn oldest_unfinished(&self) -> u64 {
+        self.unfinished.first().map_or(self.serial + 1, |work| work.serial)
+    }
+
     pub fn will_signal(&self, fence: Id) -> bool {
         self.armed.contains(&fence)
     }

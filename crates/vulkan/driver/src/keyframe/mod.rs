@@ -23,6 +23,11 @@ pub trait World {
     /// # Safety
     /// The GPU is idle.
     unsafe fn host_bytes(&self, memory: Id) -> Option<&[u8]>;
+
+    /// The result that a query had at an earlier keyframe, which the driver does not know.
+    fn restored_result(&self, _pool: Id, _query: u32) -> Option<u64> {
+        None
+    }
 }
 
 pub struct Keyframe {
@@ -81,10 +86,29 @@ pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyfr
         for (pool, queries) in
             own(HandleKind::QueryPool).into_iter().filter_map(|id| Some((id, state.query_pools.get(&id)?)))
         {
-            let available =
+            let available: Vec<u32> =
                 (0..).zip(&queries.slots).filter(|(_, slot)| **slot != Slot::Empty).map(|(index, _)| index).collect();
             records.about(pool, false);
-            records.list.push((Head::Queries { pool, queue, available }, Vec::new()));
+            let result = |&query: &u32| {
+                let (handle, mut value) = (Raw::of(world.handle(pool)), 0u64);
+                let _ = gpu.vk.get_query_pool_results(
+                    gpu.device,
+                    handle,
+                    query,
+                    1,
+                    8,
+                    (&raw mut value).cast(),
+                    8,
+                    vk::QueryResultFlags::_64,
+                );
+                world.restored_result(pool, query).unwrap_or(value).to_le_bytes()
+            };
+            let is_one_number = !matches!(
+                queries.kind,
+                vk::QueryType::PIPELINE_STATISTICS | vk::QueryType::TRANSFORM_FEEDBACK_STREAM_EXT
+            );
+            let results = available.iter().filter(|_| is_one_number).flat_map(result).collect();
+            records.list.push((Head::Queries { pool, queue, available }, results));
         }
         for event in own(HandleKind::Event).into_iter().filter(|event| !state.device_only_events.contains(event)) {
             if Dispatch::get_event_status(&gpu.vk, gpu.device, Raw::of(world.handle(event))) == vk::Result::EVENT_SET {

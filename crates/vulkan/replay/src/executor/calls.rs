@@ -73,6 +73,9 @@ impl Executor<'_> {
         }
         let device = self.device_of(call.receiver());
         self.wait_before(call, device)?;
+        if matches!(call.command, Command::QueueSubmit | Command::QueueSubmit2) {
+            self.forget_replaced_results();
+        }
         let address = self.state.next_address;
         let outcome = self.state.apply(call, result)?;
         // Caches, base pipelines and dedicated resources may have been destroyed before a keyframe.

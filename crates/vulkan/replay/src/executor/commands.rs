@@ -25,8 +25,12 @@ impl Executor<'_> {
         if !self.recorded.insert(id) {
             return Ok(());
         }
+        self.record_into(gpu, self.command_buffer(id)?, recording)
+    }
+
+    pub(super) unsafe fn record_into(&mut self, gpu: &Gpu, target: vk::CommandBuffer, recording: &Recording) -> Result {
         recording.secondaries.iter().try_for_each(|inner| self.record_once(gpu, inner.id, &inner.recording))?;
-        let (target, mut arena) = (self.command_buffer(id)?, Arena::new());
+        let mut arena = Arena::new();
         for entry in Log::new(&recording.log) {
             arena.reset();
             let (number, bytes) = entry?;
@@ -58,10 +62,20 @@ impl Executor<'_> {
     }
 
     #[inline]
-    pub(super) unsafe fn record_command(&self, gpu: &Gpu, command: &mut Call, bytes: &[u8], arena: &Arena) -> Result {
+    pub(super) unsafe fn record_command(
+        &mut self,
+        gpu: &Gpu,
+        command: &mut Call,
+        bytes: &[u8],
+        arena: &Arena,
+    ) -> Result {
         match command.typed() {
             Typed::CmdPushDescriptorSetWithTemplate(_) | Typed::CmdPushDescriptorSetWithTemplate2(_) => {
                 return self.push_writes(gpu, command, bytes, arena);
+            }
+            Typed::CmdResetQueryPool(_) | Typed::CmdCopyQueryPoolResults(_) if !self.restored_results.is_empty() => {
+                pass(gpu, command)?;
+                return self.patch_results(gpu, command, bytes, arena);
             }
             Typed::BeginCommandBuffer(a) => {
                 let inherited = (*a.begin_info).inheritance_info;

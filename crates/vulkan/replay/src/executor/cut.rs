@@ -14,7 +14,7 @@ use framelens_file::Head;
 use framelens_query::{EventId, EventKind};
 use framelens_schema::wire::Log;
 use framelens_schema::{Arena, First, KeepIds, Malformed};
-use framelens_vulkan_api::{Call, Command, Dispatch, Id, Raw, Typed, chain, check, slice_mut, vk};
+use framelens_vulkan_api::{Call, Command, Id, Raw, Typed, chain, check, slice_mut, vk};
 use framelens_vulkan_driver::{Gpu, Slice, amend, full_barrier};
 use framelens_vulkan_state::{Recording, Submit, Target, Work};
 use std::ptr::null;
@@ -96,11 +96,8 @@ impl Executor<'_> {
         let (device, handle, mut transfer) =
             (self.device_of(queue), self.objects.get(queue)?, self.transfer_for(queue)?);
         let gpu = Rc::clone(self.gpu(device)?);
-        let pool = gpu.make(
-            Dispatch::create_command_pool,
-            &vk::CommandPoolCreateInfo { queue_family_index: transfer.family, ..Default::default() },
-        )?;
-        self.device_mut(device)?.own_pools.push(pool);
+        let pool = self.own_pool(queue)?;
+        self.forget_replaced_results();
         let target = events::kind_of(call).and_then(|kind| Targets::default().step(call, kind, &self.state));
         let stop = Stop { name: call.name(), device, target };
         let mut cut = Cut {

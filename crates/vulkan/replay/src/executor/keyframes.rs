@@ -17,6 +17,10 @@ impl World for Executor<'_> {
         self.devices.get(&device).map(|device| &*device.gpu)
     }
 
+    fn restored_result(&self, pool: Id, query: u32) -> Option<u64> {
+        self.restored_results.get(&(pool, query)).copied()
+    }
+
     fn handle(&self, id: Id) -> u64 {
         self.objects.get::<vk::Buffer>(id).map_or(0, Raw::raw)
     }
@@ -80,6 +84,8 @@ impl Executor<'_> {
             }
             Head::Queries { pool, queue, ref available } => {
                 let handle = self.objects.get(pool)?;
+                let results = body.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
+                self.restored_results.extend(available.iter().map(|&query| (pool, query)).zip(results));
                 available.iter().for_each(|&query| self.state.set_queries(pool, query, 1, Slot::Restored));
                 self.on_queue(queue, pool, |lane, state| {
                     Some(keyframe::restore_queries(lane, handle, state.query_pools.get(&pool)?, available))
@@ -107,6 +113,7 @@ impl Executor<'_> {
         // SAFETY: the executor's objects are those of the calls that it has made, and the GPU is idle.
         unsafe {
             self.let_gpu_finish()?;
+            self.forget_replaced_results();
             let taken = keyframe::take(&self.state, self, frame)
                 .map_err(|cause| unsupported(format!("cannot take a keyframe: {cause}")))?;
             taken

@@ -9,6 +9,7 @@ mod keyframes;
 mod memory;
 mod objects;
 mod proof;
+mod queries;
 mod queue;
 mod swapchain;
 mod waits;
@@ -22,10 +23,11 @@ use crate::{Error, Result, events};
 use framelens_file::{Head, Picture};
 use framelens_query::{FrameRange, Position, Replies, Reply};
 use framelens_schema::{Arena, First, KeepIds, Malformed};
-use framelens_vulkan_api::{Call, Id, vk};
+use framelens_vulkan_api::{Call, Dispatch, Id, vk};
 use framelens_vulkan_driver::{Allocation, Gpu, Transfer};
 use framelens_vulkan_state::State;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// What to report while running.
@@ -61,6 +63,8 @@ pub struct Executor<'a> {
     in_keyframe: bool,
     /// The image whose contents are being restored.
     restoring: Id,
+    /// By pool and query.
+    restored_results: BTreeMap<(Id, u32), u64>,
     /// How many events this frame has had.
     events: u64,
     instances: FxHashMap<Id, Instance>,
@@ -101,6 +105,7 @@ impl<'a> Executor<'a> {
             from_keyframe: capture.from_keyframe,
             in_keyframe: false,
             restoring: 0,
+            restored_results: BTreeMap::new(),
             events: 0,
             instances: Default::default(),
             devices: Default::default(),
@@ -125,6 +130,16 @@ impl<'a> Executor<'a> {
     /// The id of the device that an object belongs to, or zero.
     fn device_of(&self, id: Id) -> Id {
         self.state.object(id).map_or(0, |object| object.device)
+    }
+
+    /// A command pool for a queue that lasts as long as its device.
+    unsafe fn own_pool(&mut self, queue: Id) -> Result<vk::CommandPool> {
+        let info = vk::CommandPoolCreateInfo {
+            queue_family_index: self.state.families.get(&queue).copied().unwrap_or(0),
+            ..Default::default()
+        };
+        let device = self.device_mut(self.device_of(queue))?;
+        Ok(device.gpu.make(Dispatch::create_command_pool, &info).inspect(|&pool| device.own_pools.push(pool))?)
     }
 
     fn device_mut(&mut self, device: Id) -> Result<&mut Device, Malformed> {

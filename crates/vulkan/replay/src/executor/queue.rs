@@ -12,12 +12,20 @@ use std::rc::Rc;
 impl Executor<'_> {
     pub(super) unsafe fn submit(&mut self, call: &mut Call, bytes: &[u8], device: Id, arena: &Arena) -> Result {
         let (gpu, Some(submit)) = (Rc::clone(self.gpu(device)?), Submit::of(call)) else { return Ok(()) };
-        for id in submit.command_buffers() {
-            if let Some(recording) = self.state.recordings.get(&id).cloned() {
-                self.record_once(&gpu, id, &recording)?;
+        let mut real = self.with_handles(call, bytes, arena)?;
+        for (index, batch) in submit.batches.iter().enumerate() {
+            for (position, &id) in batch.command_buffers.iter().enumerate() {
+                match self.state.recordings.get(&id).cloned() {
+                    Some(recording) if self.may_copy_restored_results(&recording) => {
+                        let own = gpu.command_buffer(self.own_pool(submit.queue)?, vk::CommandBufferLevel::PRIMARY)?;
+                        self.record_into(&gpu, own, &recording)?;
+                        amend::set_command_buffers(&mut real, index, |list| list[position] = own, arena);
+                    }
+                    Some(recording) => self.record_once(&gpu, id, &recording)?,
+                    None => {}
+                }
             }
         }
-        let mut real = self.with_handles(call, bytes, arena)?;
         amend::remove_frame_boundaries(&mut real);
         let copies = self.copy_next_pictures(submit.queue)?;
         if let Some(last) = submit.batches.len().checked_sub(1).filter(|_| !copies.is_empty()) {
