@@ -2,15 +2,19 @@
 //!
 //! Each round runs every tool once, starting with a different one, so that a drifting machine affects all alike.
 
+mod memory;
 mod process;
 mod report;
+mod seeking;
 mod spread;
 mod table;
 mod tool;
+mod triggers;
 
 use crate::{release, workspace_root};
 use anyhow::{Context, Result, ensure};
-use report::{Report, Row, Sample};
+use report::{Report, Row, Sample, Times};
+use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use tool::Tool;
@@ -18,8 +22,15 @@ use tool::Tool;
 const THREADS: [u32; 2] = [1, 8];
 /// The short run has this many times fewer frames, and the long run this many times more.
 const SCALE: u32 = 10;
-/// drawstorm touches a new part of its mapping each frame. This one fills in three, so growth is the tool's.
-const SMALL_MAPPING: [&str; 2] = ["--mapped-mib", "8"];
+
+#[derive(clap::ValueEnum, Serialize, Clone, Copy)]
+#[serde(rename_all = "lowercase")]
+enum Section {
+    Recording,
+    Memory,
+    Triggers,
+    Seeking,
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,7 +46,13 @@ pub struct Arguments {
     /// The frames of a timed run. Memory is also measured with ten times as many
     #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
     frames: u32,
-    /// Print JSON instead of tables
+    /// The frames of the stream to seek in
+    #[arg(long, default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(i64::from(seeking::EARLY_FRAME)..))]
+    stream_frames: u32,
+    /// The sections to measure, in this order
+    #[arg(long, value_name = "SECTIONS", value_delimiter = ',', default_value = "recording,memory,triggers,seeking")]
+    only: Vec<Section>,
+    /// Print a line of JSON for each section instead of tables
     #[arg(long)]
     json: bool,
 }
@@ -44,15 +61,23 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let framelens = arguments.framelens.map_or_else(release::build, Ok)?;
     let drawstorm = arguments.drawstorm.map_or_else(build_drawstorm, Ok)?;
     let scratch = tempfile::tempdir().context("cannot make a folder for the captures")?;
-    let bench = Bench { drawstorm, capture: scratch.path().join("capture"), frames: arguments.frames };
-    let tools = tool::all(&framelens)?;
-    let mut rows = Vec::new();
-    for threads in THREADS {
-        rows.extend(bench.rows(&tools, threads, arguments.rounds)?);
+    let Arguments { rounds, frames, stream_frames, json, .. } = arguments;
+    let bench = Bench { framelens, drawstorm, capture: scratch.path().join("capture"), rounds, frames };
+    for section in arguments.only {
+        // Each is printed at once, so that a run that is cut short still gives figures.
+        let text = match section {
+            Section::Recording => present(section, json, &bench.recording()?, table::recording),
+            Section::Memory => present(section, json, &memory::measure(&bench)?, memory::table),
+            Section::Triggers => present(section, json, &triggers::measure(&bench)?, triggers::table),
+            Section::Seeking => present(section, json, &seeking::measure(&bench, stream_frames)?, seeking::table),
+        };
+        println!("{text}");
     }
-    let report = Report::new(arguments.rounds, arguments.frames, rows);
-    println!("{}", if arguments.json { serde_json::to_string_pretty(&report)? } else { table::of(&report) });
     Ok(())
+}
+
+fn present<R: Serialize>(section: Section, json: bool, report: &R, table: fn(&R) -> String) -> String {
+    if json { serde_json::json!({ "section": section, "report": report }).to_string() } else { table(report) + "\n" }
 }
 
 fn build_drawstorm() -> Result<PathBuf> {
@@ -65,33 +90,42 @@ fn build_drawstorm() -> Result<PathBuf> {
 }
 
 struct Bench {
+    framelens: PathBuf,
     drawstorm: PathBuf,
     capture: PathBuf,
+    rounds: u32,
     frames: u32,
 }
 
 impl Bench {
-    fn rows(&self, tools: &[Tool], threads: u32, rounds: u32) -> Result<Vec<Row>> {
+    fn recording(&self) -> Result<Report> {
+        let tools = tool::all(&self.framelens)?;
         let short_frames = (self.frames / SCALE).max(1);
-        // These come first because they also warm the caches for the timed runs.
-        eprintln!("--threads {threads}: short runs");
-        let short = tools.iter().map(|tool| self.sample(tool, threads, short_frames, &[]));
-        let short = short.collect::<Result<Vec<_>>>()?;
-        let mut timed = vec![Vec::new(); tools.len()];
-        for round in 0..rounds as usize {
-            eprintln!("--threads {threads}: round {} of {rounds}", round + 1);
-            for index in (0..tools.len()).map(|turn| (turn + round) % tools.len()) {
-                timed[index].push(self.sample(&tools[index], threads, self.frames, &[])?);
+        let mut rows = Vec::new();
+        for threads in THREADS {
+            // These come first because they also warm the caches for the timed runs.
+            eprintln!("recording, --threads {threads}: short runs");
+            let short = tools.iter().map(|tool| self.sample(tool, threads, short_frames, &[]));
+            let short = short.collect::<Result<Vec<_>>>()?;
+            let label = format!("recording, --threads {threads}");
+            let timed = self.interleave(&label, &tools, |tool| self.sample(tool, threads, self.frames, &[]))?;
+            for ((tool, timed), short) in tools.iter().zip(timed).zip(short) {
+                rows.push(Row::new(tool, threads, &timed, &short));
             }
         }
-        let mut rows = Vec::new();
-        for ((tool, timed), short) in tools.iter().zip(timed).zip(short) {
-            eprintln!("--threads {threads}: memory with {}", tool.name);
-            let sample = |frames| self.sample(tool, threads, frames, &SMALL_MAPPING);
-            let memory = [sample(self.frames)?, sample(self.frames * SCALE)?];
-            rows.push(Row::new(tool, threads, &timed, &short, &memory));
+        Ok(Report::new(self.rounds, self.frames, rows))
+    }
+
+    /// Gives each case's samples, one from each round.
+    fn interleave<C, S>(&self, label: &str, cases: &[C], sample: impl Fn(&C) -> Result<S>) -> Result<Vec<Vec<S>>> {
+        let mut samples: Vec<Vec<S>> = cases.iter().map(|_| Vec::new()).collect();
+        for round in 0..self.rounds as usize {
+            eprintln!("{label}: round {} of {}", round + 1, self.rounds);
+            for index in (0..cases.len()).map(|turn| (turn + round) % cases.len()) {
+                samples[index].push(sample(&cases[index])?);
+            }
         }
-        Ok(rows)
+        Ok(samples)
     }
 
     /// Runs drawstorm under a tool, and replays what that recorded.
@@ -99,9 +133,7 @@ impl Bench {
         let mut command = (tool.launch)(&self.drawstorm, &self.capture);
         command.args(["--threads", &threads.to_string(), "--frames", &frames.to_string()]).args(options);
         let run = process::run(&mut command)?;
-        // Tools log to the same stream.
-        let times = run.output.lines().find_map(|line| serde_json::from_str(line).ok());
-        let times = times.with_context(|| format!("drawstorm printed no times with {}:\n{}", tool.name, run.output))?;
+        let times = Times::find(&run.output, tool.name)?;
         let mut sample = Sample { frames, times, run: run.cost, file_bytes: None, replay: None };
         if let Some(replay) = &tool.replay {
             sample.file_bytes = Some(capture_bytes(tool, &self.capture)?);

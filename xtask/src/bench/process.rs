@@ -21,6 +21,11 @@ pub struct Finished {
 
 /// Fails unless the command succeeds.
 pub fn run(command: &mut Command) -> Result<Finished> {
+    run_expecting(command, &[0])
+}
+
+/// Fails unless the command exits with one of `codes`.
+pub fn run_expecting(command: &mut Command, codes: &[i32]) -> Result<Finished> {
     let (mut reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let started = Instant::now();
@@ -32,7 +37,7 @@ pub fn run(command: &mut Command) -> Result<Finished> {
     let (status, peak_bytes) = wait(pid)?;
     let cost = Cost { seconds: started.elapsed().as_secs_f64(), peak_bytes };
     let output = String::from_utf8_lossy(&output).into_owned();
-    ensure!(status.success(), "{command:?} failed ({status}):\n{output}");
+    ensure!(status.code().is_some_and(|code| codes.contains(&code)), "{command:?} failed ({status}):\n{output}");
     Ok(Finished { output, cost })
 }
 

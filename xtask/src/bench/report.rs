@@ -3,13 +3,23 @@
 use super::process::Cost;
 use super::spread::Spread;
 use super::tool::{NO_TOOL, Tool};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-/// The medians over its frames that drawstorm prints.
+/// What drawstorm prints: two medians over its frames, and its slowest frame after the first.
 #[derive(Deserialize, Clone, Copy)]
 pub struct Times {
     record_submit_us: f64,
-    frame_us: f64,
+    pub frame_us: f64,
+    pub worst_frame_us: f64,
+}
+
+impl Times {
+    pub fn find(output: &str, tool: &str) -> Result<Self> {
+        // Tools log to the same stream.
+        let times = output.lines().find_map(|line| serde_json::from_str(line).ok());
+        times.with_context(|| format!("drawstorm printed no times with {tool}:\n{output}"))
+    }
 }
 
 /// One run of drawstorm.
@@ -47,14 +57,6 @@ pub struct Row {
     pub bytes_per_frame: Option<Spread>,
     pub run_seconds: Option<Spread>,
     pub replay_seconds: Option<Spread>,
-    pub memory: Vec<Memory>,
-}
-
-#[derive(Serialize)]
-pub struct Memory {
-    pub frames: u32,
-    pub run_peak_bytes: u64,
-    pub replay_peak_bytes: Option<u64>,
 }
 
 /// Our medians divided by a peer's. There is none where noise leaves the peer's at or below zero.
@@ -71,13 +73,8 @@ pub struct Ratios {
 }
 
 impl Row {
-    pub fn new(tool: &Tool, threads: u32, timed: &[Sample], short: &Sample, memory: &[Sample]) -> Self {
+    pub fn new(tool: &Tool, threads: u32, timed: &[Sample], short: &Sample) -> Self {
         let spread = |figure: &dyn Fn(&Sample) -> Option<f64>| Spread::of(timed.iter().filter_map(figure));
-        let memory = memory.iter().map(|sample| Memory {
-            frames: sample.frames,
-            run_peak_bytes: sample.run.peak_bytes,
-            replay_peak_bytes: sample.replay.map(|cost| cost.peak_bytes),
-        });
         Row {
             tool: tool.name,
             version: tool.version.clone(),
@@ -93,7 +90,6 @@ impl Row {
             }),
             run_seconds: spread(&|sample| Some(sample.run.seconds)),
             replay_seconds: spread(&|sample| Some(sample.replay?.seconds)),
-            memory: memory.collect(),
         }
     }
 }

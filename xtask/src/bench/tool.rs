@@ -26,7 +26,7 @@ pub fn all(framelens: &Path) -> Result<Vec<Tool>> {
     Ok(vec![no_tool(), framelens_recording(framelens)?, gfxreconstruct_recording()?])
 }
 
-fn no_tool() -> Tool {
+pub fn no_tool() -> Tool {
     Tool {
         name: NO_TOOL,
         version: None,
@@ -36,7 +36,7 @@ fn no_tool() -> Tool {
     }
 }
 
-fn framelens_recording(binary: &Path) -> Result<Tool> {
+pub fn framelens_recording(binary: &Path) -> Result<Tool> {
     let (recorder, replayer) = (binary.to_owned(), binary.to_owned());
     Ok(Tool {
         name: "framelens recording",
@@ -79,7 +79,7 @@ fn gfxreconstruct_recording() -> Result<Tool> {
 }
 
 /// The word after `label` in what `--version` prints.
-fn version(program: &Path, label: &str) -> Result<String> {
+pub fn version(program: &Path, label: &str) -> Result<String> {
     let output = process::run(Command::new(program).arg("--version"))?.output;
     let word = output.split_once(label).and_then(|(_, rest)| rest.split_whitespace().next());
     let word = word.with_context(|| format!("{} names no version:\n{output}", program.display()))?;
