@@ -3,6 +3,7 @@
 //! `scene` says what a frame shows, `renderer` puts the passes in order, and `glitch` holds the planted fault.
 
 mod bindings;
+mod debugger;
 mod error_log;
 mod frame;
 mod glitch;

@@ -1,7 +1,7 @@
 //! Runs without a window. Uploads and readback travel with a frame, so submits and frames match one to one.
 
 use crate::{
-    Result,
+    Result, debugger,
     gpu::{self, Gpu},
     options::Options,
     renderer::Renderer,
@@ -12,7 +12,9 @@ pub fn run(options: &Options) -> Result<()> {
     let gpu = Gpu::open(&instance, None, options)?;
     let renderer = Renderer::new(&gpu, options);
     for number in 1..=options.frames {
-        gpu.queue.submit([renderer.record(&gpu, number).finish()]);
+        debugger::capture_if(options.capture_frame == Some(number), &gpu, || {
+            gpu.queue.submit([renderer.record(&gpu, number).finish()]);
+        });
         // With no swapchain to hold the loop back, frames would pile up in the queue.
         gpu.wait_until_idle()?;
     }

@@ -13,6 +13,7 @@ Usage: framelens-demo [OPTIONS]
   --offscreen          Use no window or display; each frame is one queue submit
   --picture FILE.png   Read the last frame back and save it
   --no-glitch          Draw frames 40 and 41 correctly
+  --capture-frame N    Ask an attached debugger to capture frame N
   -h, --help           Show this help
 ";
 
@@ -33,6 +34,7 @@ pub struct Options {
     pub offscreen: bool,
     pub picture: Option<PathBuf>,
     pub glitch: bool,
+    pub capture_frame: Option<u32>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -49,6 +51,7 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
         offscreen: false,
         picture: None,
         glitch: true,
+        capture_frame: None,
     };
     while let Some(argument) = arguments.next() {
         let name = argument.to_string_lossy();
@@ -57,7 +60,8 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             value.ok_or_else(|| format!("{name} needs a value"))
         };
         match &*name {
-            "--frames" => options.frames = parse_frames(&value()?.to_string_lossy())?,
+            "--frames" => options.frames = parse_frames(&name, &value()?.to_string_lossy())?,
+            "--capture-frame" => options.capture_frame = Some(parse_frames(&name, &value()?.to_string_lossy())?),
             "--size" => options.size = parse_size(&value()?.to_string_lossy())?,
             "--backend" => options.backend = parse_backend(&value()?.to_string_lossy())?,
             "--picture" => options.picture = Some(value()?.into()),
@@ -70,9 +74,9 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
     Ok(Request::Draw(options))
 }
 
-fn parse_frames(text: &str) -> Result<u32, String> {
+fn parse_frames(option: &str, text: &str) -> Result<u32, String> {
     let frames = text.parse().ok().filter(|&frames| frames > 0);
-    frames.ok_or_else(|| format!("--frames takes a whole number from 1 to {}, not '{text}'", u32::MAX))
+    frames.ok_or_else(|| format!("{option} takes a whole number from 1 to {}, not '{text}'", u32::MAX))
 }
 
 fn parse_size(text: &str) -> Result<Size, String> {
@@ -107,8 +111,9 @@ mod tests {
             offscreen: true,
             picture: Some("last.png".into()),
             glitch: false,
+            capture_frame: Some(2),
         };
-        let line = "--frames 3 --size 20x10 --backend gl --offscreen --picture last.png --no-glitch";
+        let line = "--frames 3 --size 20x10 --backend gl --offscreen --picture last.png --no-glitch --capture-frame 2";
         assert_eq!(parse_line(line), Ok(Request::Draw(expected)));
     }
 

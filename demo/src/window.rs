@@ -11,7 +11,7 @@ use winit::{
 };
 
 use crate::{
-    Result,
+    Result, debugger,
     gpu::{self, Gpu},
     options::Options,
     passes::window_copy::WindowCopy,
@@ -69,7 +69,7 @@ impl ApplicationHandler for Application<'_> {
     // Redraw requests may stop while the window is hidden, and the run must still end.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(presenter) = &mut self.presenter else { return };
-        let outcome = match presenter.present_next_frame() {
+        let outcome = match presenter.present_next_frame(self.options.capture_frame) {
             Ok(()) if presenter.frames_presented < self.options.frames => return,
             Ok(()) => presenter.renderer.finish(&presenter.gpu),
             Err(error) => Err(error),
@@ -133,7 +133,7 @@ impl Presenter {
     }
 
     /// Draws nothing when no image is to be had, so frame numbers always match presents.
-    fn present_next_frame(&mut self) -> Result<()> {
+    fn present_next_frame(&mut self, capture_frame: Option<u32>) -> Result<()> {
         use wgpu::CurrentSurfaceTexture::*;
         let image = match self.surface.get_current_texture() {
             Success(image) | Suboptimal(image) => image,
@@ -146,11 +146,14 @@ impl Presenter {
         };
         let view =
             image.texture.create_view(&wgpu::TextureViewDescriptor { label: Some("window"), ..Default::default() });
-        let mut encoder = self.renderer.record(&self.gpu, self.frames_presented + 1);
-        self.window_copy.record(&mut encoder, &view);
-        self.gpu.queue.submit([encoder.finish()]);
-        self.gpu.queue.present(image);
-        self.frames_presented += 1;
+        let number = self.frames_presented + 1;
+        debugger::capture_if(capture_frame == Some(number), &self.gpu, || {
+            let mut encoder = self.renderer.record(&self.gpu, number);
+            self.window_copy.record(&mut encoder, &view);
+            self.gpu.queue.submit([encoder.finish()]);
+            self.gpu.queue.present(image);
+        });
+        self.frames_presented = number;
         Ok(())
     }
 }
