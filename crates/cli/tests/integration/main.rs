@@ -6,15 +6,19 @@
 
 mod bad_files;
 mod crashes;
+mod flight_recorder;
 mod frames;
 mod harness;
+mod in_application;
 mod installing;
 mod interruptions;
+mod keyframes;
 mod launching;
 mod memory;
 mod programs;
 mod reports;
 mod saving;
 mod subjects;
+mod triggers;
 mod verdicts;
 mod window;

@@ -1,6 +1,6 @@
 //! Each program of tests/programs checks its own pictures against arithmetic, and its head says what it tries to break.
 
-use crate::harness::{Display, Driver, Shell, repository};
+use crate::harness::{Display, Driver, Outcome, Shell, repository};
 
 const FRAMES: u64 = 6;
 
@@ -11,12 +11,62 @@ const UNSUPPORTED: &[(Driver, &str)] = &[(Driver::Lavapipe26, "swapchain --syste
 /// for it, but a replay makes them null.
 const CRASHES_VALIDATION: &[(Driver, &str)] = &[(Driver::SystemLavapipe, "ignored_members")];
 
+enum Cut {
+    WhileRecording,
+    Afterwards,
+}
+
 struct Case {
     line: &'static str,
     display: Option<fn(&Shell) -> Display>,
 }
 
 impl Case {
+    /// The shell that replays under the validation layer, where that layer survives.
+    fn validating(&self, shell: &Shell) -> Shell {
+        if CRASHES_VALIDATION.contains(&(shell.driver, self.line)) { shell.clone() } else { shell.with_validation() }
+    }
+
+    #[track_caller]
+    fn expect_no_added_errors(&self, replay: &Outcome, program_shell: &Shell) {
+        if !replay.validation_errors().is_empty() {
+            let alone = program_shell.with_validation().run(self.line);
+            let added = &replay.validation_errors() - &alone.validation_errors();
+            assert!(added.is_empty(), "the replay adds the validation errors {added:?}: {replay}");
+        }
+    }
+
+    /// Makes part.flens of frames 3-5 with `cut`, and expects it to be like those frames of a whole run.
+    fn check_part(&self, shell: &Shell, replay_shell: &Shell, cut: Cut) {
+        if UNSUPPORTED.contains(&(shell.driver, self.line)) {
+            return;
+        }
+        let display = self.display.map(|start| start(shell));
+        let program_shell = display.as_ref().map_or(shell, |display| &display.shell);
+        program_shell.capture(self.line);
+        shell.succeed("framelens replay run.flens --screenshots whole");
+        match cut {
+            Cut::WhileRecording => {
+                program_shell.succeed(&format!("framelens capture -o part.flens --frames 3-5 -- {}", self.line));
+            }
+            Cut::Afterwards => {
+                shell.succeed("framelens trim run.flens --frames 3-5 -o part.flens");
+                for frame in 3..=5 {
+                    assert_eq!(shell.ids_and_targets("part.flens", frame), shell.ids_and_targets("run.flens", frame));
+                }
+            }
+        }
+        assert_eq!(shell.frames("part.flens"), (3, 5));
+        let replay = replay_shell.succeed("framelens replay part.flens --verify --json --screenshots part");
+        let verification = &replay.json()["verification"];
+        assert_eq!(verification["verdict"], "matches", "{replay}");
+        assert_eq!(verification["pictures"]["compared"], 3, "{replay}");
+        for frame in 3..=5 {
+            shell.screenshot("part", frame).expect_same(&shell.screenshot("whole", frame));
+        }
+        self.expect_no_added_errors(&replay, program_shell);
+    }
+
     /// Records with each way of tracking memory, and expects the same pictures from both.
     fn check(&self, shell: &Shell, replay_shell: &Shell) {
         let display = self.display.map(|start| start(shell));
@@ -25,7 +75,6 @@ impl Case {
             program_shell.run(self.line).expect_status(77);
             return;
         }
-        let replay_shell = if CRASHES_VALIDATION.contains(&(shell.driver, self.line)) { shell } else { replay_shell };
         for (tracking, replay_shell) in [("pages", replay_shell), ("compare", shell)] {
             let (line, file) = (self.line, format!("{tracking}.flens"));
             program_shell
@@ -37,11 +86,7 @@ impl Case {
             assert_eq!(verification["pictures"]["compared"], FRAMES, "{replay}");
             assert!(verification["readbacks"]["compared"].as_u64() > Some(0), "{replay}");
             shell.screenshot(tracking, FRAMES).expect_same(&shell.picture("own.ppm"));
-            if !replay.validation_errors().is_empty() {
-                let alone = program_shell.with_validation().run(line);
-                let added = &replay.validation_errors() - &alone.validation_errors();
-                assert!(added.is_empty(), "the replay adds the validation errors {added:?}: {replay}");
-            }
+            self.expect_no_added_errors(&replay, program_shell);
         }
         for frame in 1..=FRAMES {
             shell.screenshot("pages", frame).expect_same(&shell.screenshot("compare", frame));
@@ -64,7 +109,7 @@ macro_rules! cases {
             $(#[$attribute])*
             fn replays() {
                 let shell = $shell;
-                $case.check(&shell, &shell.with_validation());
+                $case.check(&shell, &$case.validating(&shell));
             }
 
             #[test]
@@ -72,6 +117,27 @@ macro_rules! cases {
             fn replays_on_fake_hardware() {
                 let shell = $shell.with_fake_hardware();
                 $case.check(&shell, &shell);
+            }
+
+            #[test]
+            $(#[$attribute])*
+            fn starts_late() {
+                let shell = $shell;
+                $case.check_part(&shell, &$case.validating(&shell), Cut::WhileRecording);
+            }
+
+            #[test]
+            $(#[$attribute])*
+            fn starts_late_on_fake_hardware() {
+                let shell = $shell.with_fake_hardware();
+                $case.check_part(&shell, &shell, Cut::WhileRecording);
+            }
+
+            #[test]
+            $(#[$attribute])*
+            fn is_trimmed() {
+                let shell = $shell;
+                $case.check_part(&shell, &$case.validating(&shell), Cut::Afterwards);
             }
         }
     };
@@ -81,6 +147,7 @@ cases! {
     PROGRAMS, [], Shell::new();
     aliasing: "aliasing",
     aliasing_staged: "aliasing --staged 1",
+    capture_labels: "capture_labels",
     coherent_memory: "coherent_memory",
     conditional_rendering: "conditional_rendering",
     dead_dependencies: "dead_dependencies",
@@ -95,6 +162,7 @@ cases! {
     imported_host_memory: "imported_host_memory",
     kernel_writes_mapping: "kernel_writes_mapping",
     lasting_contents: "lasting_contents",
+    late_draw: "late_draw",
     non_coherent_memory: "non_coherent_memory",
     own_signal_handler: "own_signal_handler",
     pending_synchronisation: "pending_synchronisation",

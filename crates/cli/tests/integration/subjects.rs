@@ -1,17 +1,44 @@
 //! Programs that others wrote, and the demo, on each driver that runs them.
 
-use crate::harness::{Display, Driver, Shell, repository, subjects_folder};
+use crate::harness::{Display, Driver, Running, Shell, repository, subjects_folder};
 
-/// Records a program on a display and with no network, and verifies each of its files with no display.
-/// Gives the largest number of pictures in one file.
-fn record_and_verify(shell: &Shell, program: &str) -> u64 {
+/// Records a program on a display and with no network, as NAME.flens and so on, and gives those files.
+fn record(shell: &Shell, name: &str, options: &str, program: &str) -> Vec<String> {
     let offline = "unshare --map-root-user --net sh -c 'ip link set lo up && exec \"$@\"' sh";
-    Display::x11(shell).shell.succeed(&format!("{offline} framelens capture -o run.flens -- {program}"));
-    let pictures = shell.files_named(".flens").into_iter().map(|file| {
+    shell.succeed(&format!("{offline} framelens capture -o {name}.flens {options} -- {program}"));
+    let mut files = shell.files_named(".flens");
+    files.retain(|file| file.starts_with(name));
+    files
+}
+
+/// Verifies each file with no display. Gives the largest number of pictures in one file, and that file.
+fn verify_all(shell: &Shell, files: Vec<String>) -> (u64, String) {
+    let pictures = files.into_iter().map(|file| {
         assert_eq!(shell.info(&file)["unrecorded"], serde_json::json!([]));
-        shell.verify(&file)
+        (shell.verify(&file), file)
     });
     pictures.max().unwrap()
+}
+
+/// Verifies a whole run, some of its middle frames after `trim`, and the same frames of a second run, from a
+/// keyframe. Gives the largest number of pictures in one file of the whole run.
+fn record_and_verify(shell: &Shell, program: &str) -> u64 {
+    let display = Display::x11(shell);
+    let (pictures, whole) = verify_all(shell, record(&display.shell, "run", "", program));
+    let frames = shell.frames(&whole).1;
+    // Before the middle, since some subjects run for a time rather than for a number of frames.
+    let first = frames.div_ceil(3);
+    let last = frames.min(first + 2);
+    let range = format!("--frames {first}-{last}");
+
+    shell.succeed(&format!("framelens trim {whole} {range} -o cut.flens"));
+    assert_eq!(shell.frames("cut.flens"), (first, last));
+    assert_eq!(shell.verify("cut.flens"), last - first + 1);
+    assert_eq!(shell.ids_and_targets("cut.flens", last), shell.ids_and_targets(&whole, last));
+
+    let (late_pictures, late) = verify_all(shell, record(&display.shell, "late", &range, program));
+    assert_eq!((shell.frames(&late), late_pictures), ((first, last), last - first + 1));
+    pictures
 }
 
 fn with_subjects(shell: &Shell) -> Shell {
@@ -39,7 +66,15 @@ fn mpv(shell: &Shell) {
 fn wgpu(shell: &Shell) {
     let shell = with_subjects(shell).with("WGPU_BACKEND_TYPE", "Vulkan").with("VENV", subjects_folder().join("venv"));
     // It never presents, so its run is one frame.
-    assert_eq!(record_and_verify(&shell, "\"$VENV/bin/python\" \"$SUBJECTS/boxes.py\" 10"), 1);
+    let program = "\"$VENV/bin/python\" \"$SUBJECTS/boxes.py\" 10";
+    assert_eq!(record_and_verify(&shell, program), 1);
+    // Only its submits give it a middle to start from.
+    verify_all(&shell, record(&shell, "submits", "--frame-end submit", program));
+    let last = shell.frames("submits.flens").1;
+    let range = format!("--frames {}-{last}", last / 2);
+    shell.succeed(&format!("framelens trim submits.flens {range} -o trimmed-half.flens"));
+    assert!(shell.verify("trimmed-half.flens") > 0);
+    assert!(verify_all(&shell, record(&shell, "half", &format!("--frame-end submit {range}"), program)).0 > 0);
 }
 
 fn supertuxkart(shell: &Shell) {
@@ -64,9 +99,44 @@ fn angle(shell: &Shell) {
     assert!(record_and_verify(&with_subjects(shell), &program) > 10);
 }
 
+fn with_demo(shell: &Shell) -> Shell {
+    shell.with("DEMO", repository().join("demo/target/debug/framelens-demo"))
+}
+
 fn demo(shell: &Shell) {
-    let shell = shell.with("DEMO", repository().join("demo/target/debug/framelens-demo"));
+    let shell = with_demo(shell);
     assert_eq!(record_and_verify(&shell, "\"$DEMO\""), 60);
+    expect_glitch(&shell);
+}
+
+fn demo_glitch_after_it_has_passed(shell: &Shell) {
+    let shell = with_demo(shell);
+    let display = Display::x11(&shell);
+    let mut running =
+        Running::start(&display.shell, "framelens capture -o run.flens --last 300 --", "\"$DEMO\" --frames 1000000");
+    running.wait_for_frames(50);
+    shell.succeed("framelens trigger");
+    running.end();
+    assert!(shell.verify("run.flens") > 0);
+    expect_glitch(&shell);
+}
+
+fn demo_asks_through_wgpu(shell: &Shell) {
+    let shell = with_demo(shell);
+    let display = Display::x11(&shell);
+    for (name, options) in [("window", ""), ("offscreen", "--offscreen")] {
+        let program = format!("\"$DEMO\" {options} --frames 42 --capture-frame 40");
+        let [file] = record(&display.shell, name, "--on-request", &program).try_into().unwrap();
+        assert_eq!(shell.verify(&format!("{file} --screenshots {name}")), 1);
+    }
+    assert_eq!(shell.frames("window.flens"), (40, 40));
+    shell.succeed("\"$DEMO\" --offscreen --frames 40 --picture own.png");
+    shell.screenshot("window", 40).expect_same(&shell.picture("own.png"));
+    shell.screenshot("offscreen", shell.frames("offscreen.flens").0).expect_same(&shell.picture("own.png"));
+}
+
+/// Expects run.flens to show the demo's glitch in frames 40 and 41, and not in the frames beside them.
+fn expect_glitch(shell: &Shell) {
     shell.succeed("framelens replay run.flens --frames 39-42 --screenshots shots");
     for (frame, glitches) in [(39, false), (40, true), (41, true), (42, false)] {
         shell.succeed(&format!("\"$DEMO\" --offscreen --no-glitch --frames {frame} --picture sound.png"));
@@ -102,7 +172,9 @@ macro_rules! on_drivers {
 // On lavapipe 22.3, SuperTuxKart does not finish its race even without framelens.
 on_drivers! {
     system_lavapipe (SystemLavapipe):
-        vkcube, vkd3d_gears, mpv, wgpu, zink, demo, vkcube_as_gfxreconstruct_sees_it;
-    lavapipe_26 (Lavapipe26): vkcube, vkd3d_gears, mpv, wgpu, supertuxkart, zink, angle, demo;
+        vkcube, vkd3d_gears, mpv, wgpu, zink, demo, demo_glitch_after_it_has_passed, demo_asks_through_wgpu,
+        vkcube_as_gfxreconstruct_sees_it;
+    lavapipe_26 (Lavapipe26): vkcube, vkd3d_gears, mpv, wgpu, supertuxkart, zink, angle, demo,
+        demo_glitch_after_it_has_passed, demo_asks_through_wgpu;
     swiftshader (SwiftShader): vkcube;
 }

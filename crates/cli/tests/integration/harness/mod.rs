@@ -4,11 +4,13 @@ mod display;
 mod driver;
 mod outcome;
 mod picture;
+mod running;
 
 pub use display::Display;
 pub use driver::{Driver, subjects_folder};
 pub use outcome::Outcome;
 pub use picture::Picture;
+pub use running::Running;
 
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -54,6 +56,8 @@ impl Shell {
             ("PATH".into(), path.into()),
             ("HOME".into(), folder.path().into()),
             ("XDG_RUNTIME_DIR".into(), folder.path().into()),
+            // So that a test sees and triggers only its own programs.
+            ("FRAMELENS_CONTROL_FOLDER".into(), folder.path().join("control").into()),
             // Shared, so that the layer is unpacked once.
             ("XDG_CACHE_HOME".into(), env!("CARGO_TARGET_TMPDIR").into()),
         ]);
@@ -159,6 +163,21 @@ impl Shell {
         report["verification"]["pictures"]["compared"].as_u64().unwrap()
     }
 
+    /// The first and the last frame of a capture.
+    #[track_caller]
+    pub fn frames(&self, file: &str) -> (u64, u64) {
+        let frames = &self.info(file)["frames"];
+        (frames["first"].as_u64().unwrap(), frames["last"].as_u64().unwrap())
+    }
+
+    /// The id and the target of each event of a frame.
+    #[track_caller]
+    pub fn ids_and_targets(&self, file: &str, frame: u64) -> Vec<[Value; 2]> {
+        let report = self.succeed(&format!("framelens events {file} --frame {frame} --all --json")).json();
+        let events = report["events"].as_array().unwrap();
+        events.iter().map(|event| [event["id"].clone(), event["target"].clone()]).collect()
+    }
+
     /// The ids of a frame's events of one kind, in run.flens.
     #[track_caller]
     pub fn events(&self, frame: u64, kind: &str) -> Vec<String> {
@@ -182,13 +201,29 @@ impl Shell {
         self.picture("own.ppm")
     }
 
+    /// Expects each frame of a capture to verify, and the last to show what `program` draws then. Gives the frames.
+    #[track_caller]
+    pub fn expect_part_of(&self, program: &str, file: &str) -> (u64, u64) {
+        let (first, last) = self.frames(file);
+        assert_eq!(self.verify(file), last - first + 1, "pictures in frames {first}-{last}");
+        self.succeed(&format!("framelens replay {file} --frames {last}-{last} --screenshots last"));
+        self.screenshot("last", last).expect_same(&self.own_picture(&format!("{program} --frames {last}")));
+        (first, last)
+    }
+
+    /// Expects these captures, and none of the files that framelens works in.
+    #[track_caller]
+    pub fn expect_only_captures(&self, names: &[&str]) {
+        assert_eq!(self.files_named(".flens"), names);
+        for working in [".partial", ".held", ".trimmed"] {
+            assert_eq!(self.files_named(working), [""; 0]);
+        }
+    }
+
     /// Expects a capture of `program` to verify, to hold frames 1 to `last`, and to end with the program's picture.
     #[track_caller]
     pub fn expect_frames_of(&self, program: &str, file: &str, last: u64) {
-        assert_eq!(self.info(file)["frames"], serde_json::json!({"first": 1, "last": last}));
-        assert_eq!(self.verify(file), last);
-        self.succeed(&format!("framelens replay {file} --frames {last}-{last} --screenshots last"));
-        self.screenshot("last", last).expect_same(&self.own_picture(&format!("{program} --frames {last}")));
+        assert_eq!(self.expect_part_of(program, file), (1, last));
     }
 }
 

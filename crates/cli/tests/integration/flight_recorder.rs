@@ -1,0 +1,102 @@
+//! Frames that have already gone by.
+
+use crate::harness::{Running, Shell};
+use std::time::Duration;
+
+const ENDLESS: &str = "dies --frames 1000000";
+
+/// Expects a capture that was saved while `dies` ran to verify and to end with its picture. Gives the frames.
+#[track_caller]
+fn expect_saved_in_flight(shell: &Shell, file: &str) -> (u64, u64) {
+    let (first, last) = shell.frames(file);
+    // A picture's checksum is stored up to eight frames after it, so the newest may have none yet.
+    assert!(shell.verify(&format!("{file} --screenshots shots")) + 8 > last - first);
+    shell.screenshot("shots", last).expect_same(&shell.own_picture(&format!("dies --frames {last}")));
+    (first, last)
+}
+
+fn check_end(how: &str, status: i32) {
+    let shell = Shell::new();
+    shell
+        .run(&format!("framelens capture -o run.flens --last 10 -- dies --frames 300 --how {how}"))
+        .expect_status(status);
+    shell.expect_only_captures(&["run.flens"]);
+    let (first, last) = shell.expect_part_of("dies", "run.flens");
+    assert!((2..=291).contains(&first) && last == 300, "frames {first}-{last}");
+}
+
+#[test]
+fn saves_on_exit() {
+    check_end("exit-now", 0);
+}
+
+#[test]
+fn saves_on_a_kill() {
+    check_end("kill", 128 + libc::SIGKILL);
+}
+
+#[test]
+fn saves_on_an_abort() {
+    check_end("abort", 128 + libc::SIGABRT);
+}
+
+#[test]
+fn saves_all_of_a_short_run() {
+    let shell = Shell::new();
+    shell.succeed("framelens capture -o run.flens --last 10 -- lasting_contents");
+    shell.expect_only_captures(&["run.flens"]);
+    shell.expect_frames_of("lasting_contents", "run.flens", 6);
+}
+
+#[test]
+fn saves_on_a_trigger_and_goes_on() {
+    let shell = Shell::new();
+    let mut running = Running::start(&shell, "framelens capture -o run.flens --last 20 --", ENDLESS);
+    running.wait_for_frames(200);
+    let before = running.frames();
+    shell.succeed("framelens trigger");
+    let (first, last) = shell.frames("run.flens");
+    assert!(last >= before && last - first + 1 >= 20, "frames {first}-{last}, asked for after {before}");
+    running.wait_for_frames(last + 30);
+    running.end();
+    shell.expect_only_captures(&["run.2.flens", "run.flens"]);
+    expect_saved_in_flight(&shell, "run.flens");
+    assert!(expect_saved_in_flight(&shell, "run.2.flens").1 >= last + 30);
+}
+
+#[test]
+fn saves_on_device_loss() {
+    let shell = Shell::new();
+    let line = "framelens capture -o run.flens --last 10 -- late_draw --frames 200 --at 100";
+    shell.with_fault("lose-device-at-draw:1").run(line).expect_message("saved ");
+    shell.expect_only_captures(&["run.flens"]);
+    let (first, last) = shell.frames("run.flens");
+    assert!(first <= 91 && (99..=100).contains(&last), "frames {first}-{last}");
+    let sound = shell.with_fake_hardware();
+    assert_eq!(sound.verify(&format!("run.flens --frames {first}-99 --screenshots shots")), 100 - first);
+    shell.screenshot("shots", 99).expect_same(&shell.own_picture("late_draw --frames 99 --at 100"));
+}
+
+#[test]
+fn saves_a_slow_frame() {
+    let shell = Shell::new();
+    let mut running = Running::start(&shell, "framelens capture -o run.flens --slower-than 1500 --", ENDLESS);
+    running.wait_for_frames(100);
+    running.signal(libc::SIGSTOP);
+    std::thread::sleep(Duration::from_secs(2));
+    let slow = running.frames() + 1;
+    running.signal(libc::SIGCONT);
+    shell.wait_until("the capture is saved", || shell.path("run.flens").exists());
+    running.end();
+    shell.expect_only_captures(&["run.flens"]);
+    let (first, last) = expect_saved_in_flight(&shell, "run.flens");
+    assert!(first < slow && slow <= last, "frames {first}-{last}, and frame {slow} was slow");
+}
+
+#[test]
+fn saves_nothing_when_no_frame_is_slow() {
+    let shell = Shell::new();
+    let capture = shell.run("framelens capture -o run.flens --slower-than 600000 -- dies --frames 100");
+    capture.expect_status(3).expect_message("none took more than 600000 ms");
+    shell.expect_only_captures(&[]);
+}
