@@ -10,8 +10,13 @@ impl RunWriter {
     /// Runs must come in rising order.
     #[inline]
     pub fn push(&mut self, offset: u64, data: &[u8]) {
-        // Writing numbers to a vector cannot fail.
-        let _ = postcard::to_io(&(offset - self.end, data.len() as u64), &mut self.bytes);
+        for mut number in [offset - self.end, data.len() as u64] {
+            while number >= 0x80 {
+                self.bytes.push(number as u8 | 0x80);
+                number >>= 7;
+            }
+            self.bytes.push(number as u8);
+        }
         self.bytes.extend_from_slice(data);
         self.end = offset + data.len() as u64;
     }

@@ -59,6 +59,13 @@ pub enum When {
     },
 }
 
+impl When {
+    /// Whether captures start and end on request, rather than all frames being recorded.
+    pub fn is_triggered(self) -> bool {
+        !matches!(self, When::Always | When::Last { .. })
+    }
+}
+
 /// How writes to mapped memory are found.
 #[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Default)]
 #[serde(rename_all = "snake_case")]

@@ -14,6 +14,7 @@ use std::sync::Arc;
 const BLOCK: usize = 64;
 /// The unit in which the GPU's writes are remembered.
 const PAGE: u64 = 4096;
+const STRETCH: u64 = 16 * PAGE;
 /// Runs closer than this are joined, where the bytes between them cannot be the GPU's.
 const JOINED_GAP: usize = 8;
 
@@ -35,6 +36,8 @@ pub struct Mirror {
     watcher: Option<Arc<PageWatcher>>,
     /// The pages in which the GPU has ever changed something.
     gpu_pages: Ranges,
+    /// Where the last push's changes began.
+    last_change: u64,
 }
 
 // SAFETY: the pointers are to process-wide memory, and every method that uses them takes `&mut self`.
@@ -62,10 +65,13 @@ impl Mirror {
     }
 
     /// # Safety
-    /// Both `program` and `device` map `bytes` bytes for as long as the mirror lives.
+    /// Both `program` and `device` map `bytes` bytes for as long as the mirror lives. They may be the same memory, if
+    /// the GPU never writes it.
     pub unsafe fn of_program_memory(program: *mut u8, device: DeviceView, bytes: u64) -> io::Result<Self> {
         let (reference, gpu_pages) = (zeros(bytes)?, Ranges::default());
-        Ok(Mirror { program, _program_map: None, reference, device, bytes, watcher: None, gpu_pages })
+        // Otherwise the first change to each page would cost two faults here.
+        let _ = reference.advise(Advice::HugePage);
+        Ok(Mirror { program, _program_map: None, reference, device, bytes, watcher: None, last_change: 0, gpu_pages })
     }
 
     /// What the program takes for the mapping.
@@ -90,7 +96,13 @@ impl Mirror {
         let page = rustix::param::page_size() as u64;
         let (base, pages) =
             (self.program as u64, range.start / page * page..range.end.min(self.bytes).next_multiple_of(page));
-        let mut done = pages.start;
+        let (mut done, mut changed, mut changed_pages) = (pages.start, 0..0, 0);
+        let mut report = |offset: u64, bytes: &[u8]| {
+            let (first, end) = (offset & !(page - 1), (offset + bytes.len() as u64 + page - 1) & !(page - 1));
+            changed_pages += end - first.max(changed.end);
+            changed = if changed.is_empty() { first } else { changed.start }..end;
+            report(offset, bytes);
+        };
         let watched = self.watcher.as_ref().and_then(|watcher| {
             watcher.take_written(base + pages.start..base + pages.end, |written| {
                 done = written.end - base;
@@ -101,10 +113,23 @@ impl Mirror {
             self.watcher = None;
             self.push_changes(done..pages.end, busy, &mut report);
         }
+        // A fault costs more than comparing a page. After a dense stretch of changes, the next one is likely to be
+        // as far on again, as in a ring, or in the same place.
+        if let Some(watcher) = self
+            .watcher
+            .as_ref()
+            .filter(|_| changed_pages >= STRETCH && changed_pages * 2 > changed.end - changed.start)
+        {
+            let next = if std::mem::replace(&mut self.last_change, changed.start) == changed.start {
+                changed.start
+            } else {
+                changed.end
+            };
+            watcher.expect_writes(base + next..base + pages.end.min(next + changed.end - changed.start));
+        }
     }
 
     fn push_changes(&self, range: Range<u64>, busy: &Ranges, report: &mut impl FnMut(u64, &[u8])) {
-        const STRETCH: u64 = 16 * PAGE;
         let is_shared = |range: &Range<u64>| busy.overlaps(range) || self.gpu_pages.overlaps(range);
         // Stretches lie at fixed places, so that the runs do not depend on which pages the kernel reports.
         for start in (range.start / STRETCH * STRETCH..range.end).step_by(STRETCH as usize) {
@@ -116,7 +141,9 @@ impl Mirror {
                 differences(self.program, reference, self.clip(stretch), exact, |run| {
                     reference.add(run.start).copy_from_nonoverlapping(self.program.add(run.start), run.len());
                     let bytes = std::slice::from_raw_parts(reference.add(run.start), run.len());
-                    self.device.start.add(run.start).copy_from_nonoverlapping(bytes.as_ptr(), run.len());
+                    if self.device.start != self.program {
+                        self.device.start.add(run.start).copy_from_nonoverlapping(bytes.as_ptr(), run.len());
+                    }
                     report(run.start as u64, bytes);
                 });
             }

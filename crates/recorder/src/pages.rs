@@ -68,6 +68,11 @@ impl PageWatcher {
         ioctl(&self.faults, UFFDIO_WRITEPROTECT, &mut [addresses.start, length, UFFDIO_WRITEPROTECT_MODE_WP]).map(drop)
     }
 
+    /// Lets pages be written without a fault. They count as written from now on.
+    pub(crate) fn expect_writes(&self, addresses: Range<u64>) {
+        ioctl(&self.faults, UFFDIO_WRITEPROTECT, &mut [addresses.start, addresses.end - addresses.start, 0]);
+    }
+
     /// Reports the pages written since they were last reported. After a failure, any of them may have been.
     pub(crate) fn take_written(&self, mut addresses: Range<u64>, mut report: impl FnMut(Range<u64>)) -> Option<()> {
         let mut regions = [[0u64; 3]; 128];

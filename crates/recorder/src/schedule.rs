@@ -2,11 +2,13 @@
 
 use crate::{Stream, warn};
 use framelens_file::settings::{Settings, When};
-use std::sync::atomic::Ordering::{AcqRel, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::time::{Duration, Instant};
 
 /// Keyframes that nobody asked for take at most one part in this many of the program's time.
-const KEYFRAME_SHARE: u32 = 20;
+const KEYFRAME_SHARE: u32 = 10;
+const SMALL_KEYFRAME: usize = 8 << 20;
+const SAVE_PATIENCE: Duration = Duration::from_secs(2);
 /// A guess at the first keyframe's cost.
 const BYTES_A_SECOND: f64 = 2e9;
 
@@ -52,6 +54,8 @@ pub struct Schedule {
     pub in_application: bool,
     /// The current frame has had an event, so a keyframe would be inside it.
     pub has_events: bool,
+    /// It has submitted commands.
+    pub has_work: bool,
     frame_began: Instant,
     keyframe_frame: u32,
     keyframe_ended: Instant,
@@ -85,6 +89,7 @@ impl Schedule {
             timer,
             in_application: false,
             has_events: false,
+            has_work: false,
             frame_began: now,
             keyframe_frame: 1,
             keyframe_ended: now,
@@ -94,17 +99,12 @@ impl Schedule {
         }
     }
 
-    /// Whether captures start and end on request, rather than all frames being recorded.
-    pub fn is_triggered(&self) -> bool {
-        !matches!(self.when, When::Always | When::Last { .. })
-    }
-
     pub fn is_capturing(&self) -> bool {
-        self.in_application || self.is_triggered() && matches!(self.phase, Phase::Recording { .. })
+        self.in_application || self.when.is_triggered() && matches!(self.phase, Phase::Recording { .. })
     }
 
     pub fn trigger(&mut self, first: u32, count: u32, stream: &Stream) {
-        if self.is_triggered() {
+        if self.when.is_triggered() {
             self.triggers.push((first, count));
         } else {
             stream.status().save.store(1, Release);
@@ -140,7 +140,9 @@ impl Schedule {
                         "{frames} frames do not fit the flight recorder's budget, so it keeps fewer: raise --budget"
                     ));
                 }
-                (is_ripe(frames) || is_full && (!self.has_events || frame == self.keyframe_frame))
+                // The frames that the keeper has been asked to save must stay until it has them.
+                let is_held = stream.status().save.load(Acquire) != 0;
+                (is_ripe(frames) && !is_held || is_full && (!self.has_events || frame == self.keyframe_frame))
                     .then_some(Due::Rotate)
             }
             (_, When::Always) => (self.interval > 0 && is_ripe(self.interval)).then_some(Due::Keyframe),
@@ -183,7 +185,17 @@ impl Schedule {
             if due != Due::Keyframe {
                 stream.open_segment();
             }
+            let bytes: usize = records.iter().map(|(_, body)| body.len()).sum();
             stream.keyframe(records, due == Due::Rotate);
+            // Until it is saved, a crash would take the whole capture with it. A small one is worth waiting for.
+            while due == Due::Open
+                && bytes < SMALL_KEYFRAME
+                && stream.is_saving_keyframe()
+                && !stream.has_stopped()
+                && began.elapsed() < SAVE_PATIENCE
+            {
+                std::thread::sleep(Duration::from_micros(500));
+            }
         }
         stream.status().capturing.store(u32::from(self.phase != Phase::Idle), Release);
         if due != Due::Close {
@@ -197,7 +209,7 @@ impl Schedule {
     pub fn end_frame(&mut self, stream: &mut Stream) {
         stream.end_frame();
         let (frame, took) = (stream.frames(), std::mem::replace(&mut self.frame_began, Instant::now()).elapsed());
-        self.has_events = false;
+        (self.has_events, self.has_work) = (false, false);
         if matches!(self.phase, Phase::Recording { last: Some(last) } if last <= frame) && !self.in_application {
             self.phase = Phase::Closing;
         }
@@ -222,7 +234,7 @@ impl Schedule {
         self.in_application = false;
         match self.phase {
             Phase::Idle => return false,
-            _ if !self.is_triggered() => stream.status().save.store(keep.into(), Release),
+            _ if !self.when.is_triggered() => stream.status().save.store(keep.into(), Release),
             _ if keep => self.phase = Phase::Closing,
             _ => {
                 stream.discard_segment();

@@ -6,6 +6,7 @@
 mod decode;
 mod definition;
 mod encode;
+mod flat;
 mod table;
 mod view;
 pub mod wire;
@@ -14,6 +15,7 @@ pub use bumpalo::Bump as Arena;
 pub use decode::{Created, Decoded, Handles, KeepIds, decode};
 pub use definition::{Definition, Element, Length, Member, Shape};
 pub use encode::{Scope, Source, Span, encode};
+pub use flat::Flat;
 pub use table::{Layout, Schema};
 pub use view::{Names, show_value, view};
 

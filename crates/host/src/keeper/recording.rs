@@ -7,12 +7,12 @@ use crate::Replayer;
 use framelens_file::Outline;
 use framelens_file::settings::{self, Settings, When};
 use framelens_file::spool::{SAVE_WITH_TAIL, Spool};
-use framelens_query::{Query, Trim};
+use framelens_query::{FrameRange, Query, Trim};
 use rustix::fs::{CWD, RenameFlags};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::time::{Duration, Instant};
 
 /// How long a flight recorder's last frames and their checksums may take to reach its file.
@@ -94,7 +94,7 @@ impl<'a> Recording<'a> {
     pub fn tend(&mut self, names: &mut Names, notify: &mut dyn FnMut(Notice)) {
         let is_running = self.is_running();
         let triggered = self.triggers.tend(self.spool.status(), is_running);
-        let asked = self.spool.status().save.swap(0, AcqRel);
+        let asked = self.spool.status().save.load(Acquire);
         if matches!(self.settings.when, When::Last { .. }) && (triggered || asked != 0) {
             self.save_flight(asked == SAVE_WITH_TAIL, names, notify);
         }
@@ -103,7 +103,7 @@ impl<'a> Recording<'a> {
             self.handled += 1;
             // The program may have discarded it.
             if segment.exists() {
-                self.save(&[segment], true, names, notify);
+                self.save(&[segment], None, names, notify);
             }
         }
     }
@@ -115,27 +115,43 @@ impl<'a> Recording<'a> {
         while !has_caught_up() && self.is_running() && began.elapsed() < CATCH_UP {
             std::thread::sleep(POLL);
         }
-        std::thread::sleep(CHECKSUM_DELAY);
-        if !self.is_running() {
-            self.recover(false);
-        }
         // Links keep the segments from being deleted under us.
         let link = |path: &PathBuf| {
             Some(path.with_extension("held"))
                 .filter(|held| fs::hard_link(path, held).or_else(|_| fs::copy(path, held).map(drop)).is_ok())
         };
         let held: Vec<PathBuf> = self.live_segments().iter().filter_map(link).collect();
-        self.save(&held, whole_tail || frames == 0, names, notify);
+        self.spool.status().save.store(0, Release);
+        std::thread::sleep(CHECKSUM_DELAY);
+        if !self.is_running() {
+            self.recover(false);
+        }
+        let ends: Vec<_> = held
+            .iter()
+            .filter_map(|path| outline(path))
+            .map(|one| (one.frames().first, one.last_ended_frame))
+            .collect();
+        let range = ends
+            .first()
+            .zip(ends.iter().map(|end| end.1).max())
+            .map(|(oldest, last)| FrameRange { first: oldest.0, last: last.min(frames) });
+        self.save(&held, range.filter(|range| !whole_tail && range.first <= range.last), names, notify);
     }
 
-    /// Makes one capture of segments, which are used up.
-    fn save(&mut self, segments: &[PathBuf], whole_tail: bool, names: &mut Names, notify: &mut dyn FnMut(Notice)) {
+    /// Makes one capture of segments, which are used up. With no range, it holds all that they do.
+    fn save(
+        &mut self,
+        segments: &[PathBuf],
+        frames: Option<FrameRange>,
+        names: &mut Names,
+        notify: &mut dyn FnMut(Notice),
+    ) {
         let Some((first, rest)) = segments.split_first() else { return };
         let trimmed = first.with_extension("trimmed");
         let trim = Trim {
             continuation: rest.first().map(Into::into),
-            frames: None,
-            whole_tail,
+            frames,
+            whole_tail: frames.is_none(),
             output: trimmed.clone().into(),
         };
         match Replayer::default().ask(first, Query::Trim(trim), &mut |_, _: &[u8]| Ok(())) {
@@ -199,17 +215,21 @@ impl<'a> Recording<'a> {
             When::Last { save_at_exit, .. } => {
                 let is_news = self.saved_until.is_none_or(|saved| saved < frames) || crashed;
                 if save_at_exit && is_news || self.spool.status().save_at_exit.load(Acquire) != 0 {
-                    self.save(&segments, true, names, notify);
+                    self.save(&segments, None, names, notify);
                 }
             }
-            // A capture that started after the last frame holds nothing, unless the program died in it.
-            _ if last.is_some_and(|last| {
-                last.has_frame_end() || !last.starts_late && last.frames().first == 1 || crashed && last.starts_late
-            }) =>
+            when => match last
+                .filter(|last| last.starts_late || matches!(when, When::Frames { first: 1, .. }) && self.handled == 0)
             {
-                self.save(&segments, true, names, notify);
-            }
-            _ => {}
+                // A capture that started after the last frame holds nothing, unless the program died in it.
+                Some(last) if last.has_frame_end() || !last.starts_late || crashed => {
+                    self.save(&segments, None, names, notify)
+                }
+                None if !segments.is_empty() => notify(Notice::Message(
+                    "warning: a capture is lost: the program died before its keyframe had been saved".into(),
+                )),
+                _ => {}
+            },
         }
         let opened = self.spool.status().opened.load(Acquire);
         (opened.saturating_sub(3)..opened)

@@ -77,7 +77,7 @@ pub unsafe fn after_event(session: &Session, markers: Markers) {
 pub unsafe fn end_frame(session: &Session) {
     device::all(session).iter().for_each(|device| pictures::take_last(device, |_, _| true));
     session.record(|recorder| {
-        if recorder.schedule.has_events {
+        if recorder.schedule.has_work {
             recorder.end_frame();
         }
         Ok(())

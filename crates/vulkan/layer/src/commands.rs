@@ -5,8 +5,8 @@ use crate::device::{self, Device};
 use crate::ids::{Findings, Reading};
 use crate::rules::Rules;
 use framelens_file::Head;
-use framelens_recorder::{HandleMap, thread_number};
-use framelens_schema::{Arena, First, Malformed, Source, wire};
+use framelens_recorder::{Described, HandleMap, thread_number};
+use framelens_schema::{Arena, First, Flat, Layout, Malformed, Source, wire};
 use framelens_vulkan_api::{Call, Command, HandleKind, Id, Raw, schema, slice, vk};
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,6 +16,8 @@ use std::sync::{Arc, LazyLock};
 #[repr(align(128))]
 struct CommandBuffer {
     device: Arc<Device>,
+    shapes: &'static [(Option<Flat>, &'static Layout)],
+    described: &'static Described,
     id: Id,
     is_secondary: bool,
     log: Vec<u8>,
@@ -23,6 +25,11 @@ struct CommandBuffer {
     arena: Arena,
     faulted: bool,
 }
+
+/// By command number.
+static SHAPES: LazyLock<Vec<(Option<Flat>, &'static Layout)>> = LazyLock::new(|| {
+    (0..).map_while(|number| schema().command(number)).map(|layout| (layout.flat(), layout)).collect()
+});
 
 static ALL: LazyLock<HandleMap> = LazyLock::new(HandleMap::default);
 
@@ -35,6 +42,8 @@ pub unsafe fn adopt(device: &Arc<Device>, info: &vk::CommandBufferAllocateInfo, 
     for &handle in slice(handles, info.command_buffer_count) {
         let commands = CommandBuffer {
             device: Arc::clone(device),
+            shapes: &SHAPES,
+            described: &device.session().described,
             id: device.owner().id(HandleKind::CommandBuffer, handle),
             is_secondary: info.level == vk::CommandBufferLevel::SECONDARY,
             log: Vec::new(),
@@ -57,7 +66,17 @@ pub unsafe fn record(number: u16, arguments: *const u8) -> *const c_void {
     let Some(commands) = find(handle) else {
         return device::ALL.of(handle).map_or(std::ptr::null(), |device| device.gpu.vk.function(number));
     };
-    commands.faulted |= catch_unwind(AssertUnwindSafe(|| commands.append(number, arguments))).is_err();
+    let (flat, layout) = &commands.shapes[usize::from(number)];
+    match flat.as_ref().filter(|_| commands.described.contains(layout)) {
+        // This way has nothing that could panic, short of running out of memory.
+        Some(flat) => {
+            let ids = &commands.device.ids;
+            wire::put_prefixed(&mut commands.log, |log| {
+                flat.encode(number, arguments, |kind, handle| ids.get(kind, handle), log)
+            });
+        }
+        None => commands.faulted |= catch_unwind(AssertUnwindSafe(|| commands.append(number, arguments))).is_err(),
+    }
     commands.device.gpu.vk.function(number)
 }
 
@@ -83,7 +102,7 @@ pub unsafe fn begin_or_end(call: &Call) {
 }
 
 impl CommandBuffer {
-    #[inline(always)]
+    #[inline(never)]
     unsafe fn append(&mut self, number: u16, arguments: *const u8) {
         let schema = schema();
         let layout = schema.command(number.into()).expect("entry points have the schema's numbers");

@@ -17,6 +17,14 @@ impl Default for Ids {
     }
 }
 
+impl Ids {
+    /// For commands, which name only their device's objects.
+    #[inline(always)]
+    pub fn get(&self, kind: u16, handle: u64) -> Id {
+        self.0.get(usize::from(kind)).and_then(|map| map.get(handle)).unwrap_or(0)
+    }
+}
+
 /// The instance, and the device if any, that a call is made on.
 #[derive(Clone, Copy)]
 pub struct Owner<'a> {

@@ -29,6 +29,7 @@ pub unsafe fn submit(device: &Arc<Device>, call: &mut Call) -> i64 {
         let copy = target.and_then(|target| pictures::prepare(recorder, device, target, queue_id, true));
         recorder.commit(owner, staged);
         recorder.stream.status().submits.fetch_add(has_work.into(), Ordering::Relaxed);
+        recorder.schedule.has_work |= has_work;
         if ends_frame {
             recorder.end_frame();
         }

@@ -5,7 +5,7 @@ use framelens_schema::wire::Log;
 use framelens_schema::{Arena, First, KeepIds, Malformed};
 use framelens_vulkan_api::format::Format;
 use framelens_vulkan_api::{Call, Command, Id, Level, Raw, Typed, slice, vk};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 const MAX_NESTING: u32 = 64;
 const MAX_EVENTS: u64 = 1 << 28;
@@ -58,8 +58,19 @@ impl State {
     /// Takes a command buffer's finished log, whose commands have the built-in schema's numbers.
     pub fn end_recording(&mut self, owner: Id, log: &[u8], arena: &Arena) -> Result<(), Malformed> {
         let mut recording = Recording { log: log.to_vec(), ..Recording::default() };
+        static PLAIN: LazyLock<Vec<bool>> = LazyLock::new(|| {
+            (0..)
+                .map_while(Command::from_number)
+                .map(|one| one.level() == Level::Recorded && !has_effects(one))
+                .collect()
+        });
+        let plain = PLAIN.as_slice();
         for entry in Log::new(log) {
             let (number, bytes) = entry?;
+            if plain.get(number as usize) == Some(&true) {
+                recording.events += 1;
+                continue;
+            }
             let command =
                 Command::from_number(number).ok_or_else(|| Malformed(format!("command {number} is unknown")))?;
             match command.level() {

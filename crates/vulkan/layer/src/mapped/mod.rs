@@ -170,6 +170,7 @@ impl Mapped {
 
     /// Brings even unmapped memory up to date, as a keyframe needs.
     pub unsafe fn settle_all(&mut self, state: &State, stream: &mut Stream) {
+        self.allocations.values_mut().for_each(|tracked| tracked.catch_up());
         self.allocations
             .values_mut()
             .filter(|tracked| tracked.has_mirror())

@@ -16,6 +16,8 @@ const RECORD_BYTES: usize = 512 << 10;
 /// What may write to a resource, beyond the transfer commands that name it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Writer {
+    /// Not even those.
+    Never,
     Nothing,
     Shaders,
     /// A linear image, which the program can read.
@@ -30,7 +32,15 @@ impl Writer {
     pub fn of_buffer(usage: vk::BufferUsageFlags) -> Self {
         use vk::BufferUsageFlags as Usage;
         let writable = Usage::STORAGE_BUFFER | Usage::STORAGE_TEXEL_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
-        if usage.intersects(writable) { Writer::Shaders } else { Writer::Nothing }
+        let named =
+            Usage::TRANSFER_DST | Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT;
+        if usage.intersects(writable) {
+            Writer::Shaders
+        } else if usage.intersects(named) {
+            Writer::Nothing
+        } else {
+            Writer::Never
+        }
     }
 
     pub fn of_image(image: &Image) -> Self {
@@ -60,6 +70,8 @@ pub struct Tracked {
     mirror: Option<Mirror>,
     allocation: Allocation,
     imported: bool,
+    /// The program has the driver's own mapping, which needs watching only while a capture is recorded.
+    is_direct: bool,
     mapped: Range<u64>,
     resources: FxHashMap<Id, (Range<u64>, Writer)>,
     /// Worked out from `resources` when it is needed.
@@ -77,6 +89,11 @@ pub struct Tracked {
     runs: RunWriter,
 }
 
+/// Whether the memory can be read without crossing the bus.
+fn is_near(mapping: &HostMapping) -> bool {
+    mapping.is_cached() || !mapping.properties.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
+}
+
 fn device_view(mapping: &HostMapping) -> DeviceView {
     DeviceView { start: mapping.start, uncached: !mapping.is_cached() }
 }
@@ -91,6 +108,7 @@ impl Tracked {
             device: Arc::clone(device),
             mirror,
             imported: imported.is_some(),
+            is_direct: false,
             mapped: 0..imported.map_or(0, |_| allocation.bytes),
             allocation,
             resources: Default::default(),
@@ -120,9 +138,6 @@ impl Tracked {
 
     /// What the GPU's copy holds, unless reading it would cross the bus.
     pub unsafe fn host_bytes(&self) -> Option<&[u8]> {
-        let is_near = |mapping: &HostMapping| {
-            mapping.is_cached() || !mapping.properties.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
-        };
         let direct = || self.allocation.mapping.filter(is_near).map(|mapping| mapping.read(&self.device.gpu));
         self.mirror.as_ref().map(|mirror| mirror.agreed(0..self.allocation.bytes)).or_else(direct)
     }
@@ -170,7 +185,7 @@ impl Tracked {
             Writer::Opaque | Writer::OpaqueLasting => self.vacated.insert(range.clone()),
             Writer::AnyWork => self.touched.insert(range.clone()),
             Writer::Shaders if shaders_may_have_run => self.touched.insert(range.clone()),
-            Writer::Shaders | Writer::Nothing => {}
+            Writer::Shaders | Writer::Nothing | Writer::Never => {}
         }
         self.writable = None;
     }
@@ -182,8 +197,10 @@ impl Tracked {
             let mut writable = Writable::default();
             writable.by_shaders.extend(ranges(Writer::Shaders));
             writable.opaque.extend(ranges(Writer::Opaque).chain(ranges(Writer::OpaqueLasting)));
-            let aliased =
-                ranges(Writer::Nothing).chain(ranges(Writer::Shaders)).filter(|range| writable.opaque.overlaps(range));
+            let aliased = ranges(Writer::Nothing)
+                .chain(ranges(Writer::Never))
+                .chain(ranges(Writer::Shaders))
+                .filter(|range| writable.opaque.overlaps(range));
             writable.by_any_work.extend(ranges(Writer::AnyWork).chain(aliased));
             writable
         })
@@ -192,12 +209,38 @@ impl Tracked {
     pub unsafe fn map(&mut self, offset: u64, size: u64, watcher: Option<&Arc<PageWatcher>>) -> Option<*mut u8> {
         let mapping = self.allocation.mapping.filter(|mapping| offset <= mapping.bytes)?;
         if self.mirror.is_none() {
-            self.mirror = Mirror::new(device_view(&mapping), mapping.bytes, watcher).ok();
+            self.is_direct = self.can_be_direct(&mapping);
+            let view = device_view(&mapping);
+            self.mirror = if self.is_direct {
+                Mirror::of_program_memory(view.start, view, mapping.bytes)
+            } else {
+                Mirror::new(view, mapping.bytes, watcher)
+            }
+            .ok();
         }
         if !self.imported {
             self.mapped = offset..offset.saturating_add(size).min(mapping.bytes);
         }
         Some(self.mirror.as_ref()?.program_view().add(offset as usize))
+    }
+
+    /// Between triggers, memory that one buffer fills and that the GPU cannot write needs no copy of ours.
+    fn can_be_direct(&self, mapping: &HostMapping) -> bool {
+        let is_filled = |(range, writer): &(Range<u64>, Writer)| {
+            *writer == Writer::Never && mapping.bytes - range.end.min(mapping.bytes) + range.start < 4096
+        };
+        self.device.session().settings.when.is_triggered()
+            && mapping.is_coherent()
+            && is_near(mapping)
+            && self.resources.len() == 1
+            && self.resources.values().all(is_filled)
+    }
+
+    /// Notes what the program wrote while nobody was watching.
+    pub unsafe fn catch_up(&mut self) {
+        if let Some(mirror) = self.mirror.as_mut().filter(|_| self.is_direct) {
+            mirror.push(0..self.allocation.bytes, &Ranges::default(), |_, _| ());
+        }
     }
 
     pub fn is_imported(&self) -> bool {
@@ -224,13 +267,19 @@ impl Tracked {
     }
 
     pub unsafe fn push(&mut self, state: &State, stream: &mut Stream) {
+        let is_recording = stream.is_recording();
+        if self.is_direct && !is_recording {
+            return;
+        }
         let mut shared = self.busy(state);
         // The GPU's copy of these is not what the reference holds, so a run must not reach into them.
         shared.extend(self.writable().opaque.iter());
         let (Some(mirror), Some(mapping)) = (&mut self.mirror, self.allocation.mapping) else { return };
         let (head, runs, mut flushed) = (Head::MemoryWrite { memory: self.id }, &mut self.runs, Ranges::default());
         mirror.push(self.mapped.clone(), &shared, |offset, bytes| {
-            runs.push(offset, bytes);
+            if is_recording {
+                runs.push(offset, bytes);
+            }
             if runs.bytes().len() >= RECORD_BYTES {
                 stream.append(&head, runs.bytes());
                 runs.clear();
