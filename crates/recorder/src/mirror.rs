@@ -15,6 +15,7 @@ const BLOCK: usize = 64;
 /// The unit in which the GPU's writes are remembered.
 const PAGE: u64 = 4096;
 const STRETCH: u64 = 16 * PAGE;
+const POPULATED_AT_ONCE: u64 = 4 << 20;
 /// Runs closer than this are joined, where the bytes between them cannot be the GPU's.
 const JOINED_GAP: usize = 8;
 
@@ -106,6 +107,14 @@ impl Mirror {
         let watched = self.watcher.as_ref().and_then(|watcher| {
             watcher.take_written(base + pages.start..base + pages.end, |written| {
                 done = written.end - base;
+                // Memory that the program has filled is about to be used. Faulting it in at once is far cheaper.
+                if written.end - written.start >= POPULATED_AT_ONCE {
+                    let _ = self.reference.advise_range(
+                        Advice::PopulateWrite,
+                        (written.start - base) as usize,
+                        (written.end - written.start) as usize,
+                    );
+                }
                 self.push_changes(written.start - base..done, busy, &mut report);
             })
         });

@@ -19,7 +19,8 @@ fn peak_memory_does_not_grow_with_the_run() {
     shell.succeed(&format!("{drawstorm} --frames 1"));
     let [short, long] = [80, 800].map(|frames| {
         let program = format!("{drawstorm} --frames {frames}");
-        let capture = format!("framelens capture -o run.flens --frame-end submit -- {program}");
+        // Only the long run would reach a keyframe, which holds a copy of every resource while it is saved.
+        let capture = format!("framelens capture -o run.flens --keyframe-interval 0 --frame-end submit -- {program}");
         [&program, &capture, "framelens replay run.flens --verify"].map(|line| peak(&shell, line))
     });
     // lavapipe 26 grows by itself.
