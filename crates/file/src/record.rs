@@ -94,6 +94,12 @@ pub enum Head {
     },
     /// The next record's body is these blobs. The reader resolves it, so its users never see this.
     Blobs(Vec<u128>),
+    /// In a keyframe: an event that the GPU has set, after these pipeline stages.
+    Event {
+        event: u64,
+        queue: u64,
+        stages: u32,
+    },
 }
 
 #[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]

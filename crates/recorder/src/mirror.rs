@@ -173,7 +173,7 @@ impl Mirror {
             unsafe {
                 load(self.device, fresh, part.clone());
                 differences(fresh, reference, part.clone(), !whole, |run| {
-                    for copy in [reference, self.program] {
+                    for copy in [reference, self.program].into_iter().filter(|&copy| copy != self.device.start) {
                         copy.add(run.start).copy_from_nonoverlapping(fresh.wrapping_add(run.start), run.len());
                     }
                     changed = true;

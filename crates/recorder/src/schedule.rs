@@ -142,7 +142,11 @@ impl Schedule {
                 }
                 // The frames that the keeper has been asked to save must stay until it has them.
                 let is_held = stream.status().save.load(Acquire) != 0;
-                (is_ripe(frames) && !is_held || is_full && (!self.has_events || frame == self.keyframe_frame))
+                (is_ripe(frames) && !is_held
+                    || is_full
+                        && (!self.has_events
+                            || frame == self.keyframe_frame
+                            || stream.segment_bytes() > budget_bytes / 4 * 3))
                     .then_some(Due::Rotate)
             }
             (_, When::Always) => (self.interval > 0 && is_ripe(self.interval)).then_some(Due::Keyframe),

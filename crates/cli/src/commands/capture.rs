@@ -157,15 +157,7 @@ pub fn describe(file: &Saved) -> String {
 pub fn announce(notice: &Notice) {
     match notice {
         Notice::Message(message) => output::tell(message),
-        Notice::Saved(file) => {
-            output::tell(&describe(file));
-            if let Some(earlier) = &file.set_aside {
-                output::tell(&format!(
-                    "this run failed, so the earlier file of that name is kept as {}",
-                    earlier.display()
-                ));
-            }
-        }
+        Notice::Saved(file) => output::tell(&describe(file)),
     }
 }
 

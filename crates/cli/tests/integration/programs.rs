@@ -162,6 +162,7 @@ cases! {
     imported_host_memory: "imported_host_memory",
     kernel_writes_mapping: "kernel_writes_mapping",
     lasting_contents: "lasting_contents",
+    lasting_event: "lasting_event",
     late_draw: "late_draw",
     non_coherent_memory: "non_coherent_memory",
     own_signal_handler: "own_signal_handler",

@@ -101,10 +101,16 @@ impl<'a> Keeper<'a> {
             !self.has_rendered() && matches!(self.settings.keeper, framelens_file::settings::Keeper::Watching(_));
         let mut recordings: Vec<_> = self.recordings.into_values().collect();
         recordings.sort_by_key(|recording| !recording.has_claimed());
-        self.names.run_failed = run_failed;
+
         for recording in recordings {
             let is_wanted = recording.has_rendered() || keeps_idle && self.settings.when == When::Always;
             recording.finish(is_wanted, has_exited, &mut self.names, notify);
+        }
+        for kept in self.names.finish(run_failed) {
+            notify(Notice::Message(format!(
+                "this run failed, so the earlier file of that name is kept as {}",
+                kept.display()
+            )));
         }
     }
 }

@@ -14,9 +14,6 @@ pub struct Saved {
     pub frames: Frames,
     pub complete: bool,
     pub bytes: u64,
-    /// Where the file that had this name went, because the run that replaced it failed.
-    #[serde(skip)]
-    pub set_aside: Option<PathBuf>,
 }
 
 fn as_text<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
@@ -27,7 +24,8 @@ pub struct Names<'a> {
     output: &'a Path,
     /// Without a launcher, the same settings serve many runs, and none may replace another's captures.
     replaces: bool,
-    pub run_failed: bool,
+    /// The files that new captures have replaced, each with whether the new one is complete.
+    set_aside: Vec<(PathBuf, bool)>,
     given: u32,
 }
 
@@ -41,9 +39,15 @@ impl<'a> Names<'a> {
         Names {
             output: settings.output.as_ref(),
             replaces: matches!(settings.keeper, Keeper::Watching(_)),
-            run_failed: false,
+            set_aside: Vec::new(),
             given: 0,
         }
+    }
+
+    /// Deletes the replaced files if the run went well, and gives those that are kept.
+    pub fn finish(self, run_failed: bool) -> Vec<PathBuf> {
+        let is_kept = |(name, complete): &(PathBuf, bool)| run_failed || !complete || fs::remove_file(name).is_err();
+        self.set_aside.into_iter().filter(is_kept).map(|(name, _)| name).collect()
     }
 
     pub fn publish(&mut self, file: &Path) -> Result<Saved, framelens_file::Error> {
@@ -55,21 +59,14 @@ impl<'a> Names<'a> {
                 break path;
             }
         };
-        let mut set_aside = None;
-        if self.replaces && (self.run_failed || !outline.complete) && path != file && path.exists() {
+        if self.replaces && path != file && path.is_file() {
             let word = |count| if count == 1 { "previous".into() } else { format!("previous-{count}") };
-            set_aside = (1..).map(|count| sibling(&path, &word(count))).find(|name| !name.exists());
+            let set_aside = (1..).map(|count| sibling(&path, &word(count))).find(|name| !name.exists());
             set_aside.iter().try_for_each(|name| fs::rename(&path, name))?;
+            self.set_aside.extend(set_aside.map(|name| (name, outline.complete)));
         }
         fs::rename(file, &path)?;
         let program = outline.process().and_then(|process| process.command.first().cloned()).unwrap_or_default();
-        Ok(Saved {
-            path,
-            program,
-            frames: outline.frames(),
-            complete: outline.complete,
-            bytes: outline.file_bytes,
-            set_aside,
-        })
+        Ok(Saved { path, program, frames: outline.frames(), complete: outline.complete, bytes: outline.file_bytes })
     }
 }

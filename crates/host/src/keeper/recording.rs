@@ -154,19 +154,26 @@ impl<'a> Recording<'a> {
             whole_tail: frames.is_none(),
             output: trimmed.clone().into(),
         };
-        match Replayer::default().ask(first, Query::Trim(trim), &mut |_, _: &[u8]| Ok(())) {
-            Ok(()) => self.publish(&trimmed, names, notify),
+        let is_safe = match Replayer::default().ask(first, Query::Trim(trim), &mut |_, _: &[u8]| Ok(())) {
+            Ok(()) => {
+                self.publish(&trimmed, names, notify);
+                true
+            }
             Err(failure) => {
                 notify(Notice::Message(format!(
                     "warning: a capture is kept as it was recorded, because it cannot be made smaller: {failure}"
                 )));
-                segments
-                    .iter()
-                    .filter(|segment| outline(segment).is_some())
-                    .for_each(|segment| self.publish(segment, names, notify));
+                let _ = fs::remove_file(&trimmed);
+                false
+            }
+        };
+        for segment in segments {
+            if is_safe || outline(segment).is_none() {
+                let _ = fs::remove_file(segment);
+            } else {
+                self.publish(segment, names, notify);
             }
         }
-        segments.iter().chain([&trimmed]).for_each(|used| drop(fs::remove_file(used)));
     }
 
     fn publish(&mut self, file: &Path, names: &mut Names, notify: &mut dyn FnMut(Notice)) {
@@ -180,7 +187,12 @@ impl<'a> Recording<'a> {
                 notify(Notice::Saved(saved));
             }
             Err(cause) => {
-                notify(Notice::Message(format!("error: cannot name the capture {}: {cause}", file.display())))
+                let rescued =
+                    Some(file.with_extension(framelens_file::EXTENSION)).filter(|name| fs::rename(file, name).is_ok());
+                notify(Notice::Message(format!(
+                    "error: a capture cannot be given its name ({cause}), and is kept as {}",
+                    rescued.as_deref().unwrap_or(file).display()
+                )));
             }
         }
     }

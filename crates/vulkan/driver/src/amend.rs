@@ -142,8 +142,22 @@ pub unsafe fn set_command_buffers(
     }
 }
 
-/// Takes out the frame-boundary markers, which are meant for us and which few drivers know.
-pub unsafe fn remove_frame_boundaries(call: &mut Call) {
+unsafe fn signals<'a>(call: &mut Call) -> impl Iterator<Item = *const vk::SemaphoreSubmitInfo> + 'a {
+    let batches = if let Typed::QueueSubmit2(a) = call.typed() { slice(a.submits, a.submit_count) } else { &[] };
+    batches.iter().flat_map(|batch| {
+        (0..batch.signal_semaphore_info_count as usize).map(|index| batch.signal_semaphore_infos.add(index))
+    })
+}
+
+/// Whether a submit, which may be the program's own, signals before all of its work is done.
+pub unsafe fn signals_early(call: &mut Call) -> bool {
+    signals(call).any(|signal| !(*signal).stage_mask.contains(vk::PipelineStageFlags2::ALL_COMMANDS))
+}
+
+/// Makes each signal follow all earlier work, as the state assumes. Takes out the frame-boundary markers, which are
+/// meant for us and which few drivers know.
+pub unsafe fn queue_call(call: &mut Call) {
+    signals(call).for_each(|signal| (*signal.cast_mut()).stage_mask = vk::PipelineStageFlags2::ALL_COMMANDS);
     match call.typed() {
         Typed::QueueSubmit(a) => slice_mut(a.submits, a.submit_count)
             .iter_mut()

@@ -37,9 +37,9 @@ pub unsafe fn submit(device: &Arc<Device>, call: &mut Call) -> i64 {
         Ok(copy.map(pictures::Copy::inside_latest_work))
     });
     let (copy, arena) = (copy.flatten(), Arena::new());
-    let result = match ends_frame.then(|| amendable(owner, call, &arena)).flatten() {
+    let result = match (ends_frame || amend::signals_early(call)).then(|| amendable(owner, call, &arena)).flatten() {
         Some(mut amended) => {
-            amend::remove_frame_boundaries(&mut amended);
+            amend::queue_call(&mut amended);
             if let Some(copy) = &copy {
                 // Inside the batch, the copy is over before the program's own signals say that the image is free.
                 amend::set_command_buffers(
@@ -95,7 +95,7 @@ pub unsafe fn present(device: &Arc<Device>, call: &mut Call) -> i64 {
         Ok(copies)
     });
     let Some(mut amended) = amendable(owner, call, &arena) else { return device.pass(call) };
-    amend::remove_frame_boundaries(&mut amended);
+    amend::queue_call(&mut amended);
     let Typed::QueuePresentKHR(arguments) = amended.typed() else { return 0 };
     let amended_info = &mut *arguments.present_info.cast_mut();
     amended_info.results = info.results;

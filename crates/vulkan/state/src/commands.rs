@@ -29,6 +29,8 @@ pub enum Effect {
     },
     /// A wait for an event that only the host sets.
     AwaitHost(Id),
+    SetEvent(Id, vk::PipelineStageFlags),
+    ResetEvent(Id),
     /// The effects of a secondary.
     Execute(Arc<Recording>),
 }
@@ -133,6 +135,12 @@ impl State {
         }
         let images_of = |info: &vk::DependencyInfo| slice(info.image_memory_barriers, info.image_memory_barrier_count);
         match call.typed() {
+            Typed::CmdSetEvent(a) => effects.push(Effect::SetEvent(a.event.raw(), a.stage_mask)),
+            Typed::CmdSetEvent2(a) => {
+                effects.push(Effect::SetEvent(a.event.raw(), vk::PipelineStageFlags::ALL_COMMANDS))
+            }
+            Typed::CmdResetEvent(a) => effects.push(Effect::ResetEvent(a.event.raw())),
+            Typed::CmdResetEvent2(a) => effects.push(Effect::ResetEvent(a.event.raw())),
             Typed::CmdWaitEvents(a) if a.src_stage_mask == vk::PipelineStageFlags::HOST => {
                 effects.extend(slice(a.events, a.event_count).iter().map(|event| Effect::AwaitHost(event.raw())));
             }
@@ -323,6 +331,10 @@ fn has_effects(command: Command) -> bool {
             | CmdPipelineBarrier2
             | CmdWaitEvents
             | CmdWaitEvents2
+            | CmdSetEvent
+            | CmdSetEvent2
+            | CmdResetEvent
+            | CmdResetEvent2
             | CmdClearColorImage
             | CmdCopyImage
             | CmdCopyImage2

@@ -69,8 +69,8 @@ pub struct State {
     pub recordings: FxHashMap<Id, Arc<Recording>>,
     /// The shader modules, shader objects and pipelines that may write to resources.
     writers: FxHashSet<Id>,
-    /// The events that the host may neither read nor set.
-    pub device_only_events: FxHashSet<Id>,
+    /// The events that are set, each with the stages that it followed.
+    pub set_events: FxHashMap<Id, vk::PipelineStageFlags>,
     pub names: FxHashMap<Id, String>,
     pub progress: Progress,
     /// The colour target that was written last, until someone takes it.
@@ -196,9 +196,6 @@ impl State {
             Typed::GetDeviceQueue(a) => drop(self.families.insert(id, a.queue_family_index)),
             Typed::GetDeviceQueue2(a) => drop(self.families.insert(id, (*a.queue_info).queue_family_index)),
             Typed::CreateCommandPool(a) => drop(self.families.insert(id, (*a.create_info).queue_family_index)),
-            Typed::CreateEvent(a) if (*a.create_info).flags.contains(vk::EventCreateFlags::DEVICE_ONLY) => {
-                _ = self.device_only_events.insert(id)
-            }
             Typed::CreateQueryPool(a) => drop(self.query_pools.insert(id, QueryPool::new(&*a.create_info)?)),
             _ => {}
         }
@@ -216,6 +213,8 @@ impl State {
                 }
             }
             Typed::ResetQueryPool(a) => self.set_queries(a.query_pool.raw(), a.first_query, a.query_count, Slot::Empty),
+            Typed::SetEvent(a) => _ = self.set_events.insert(a.event.raw(), vk::PipelineStageFlags::HOST),
+            Typed::ResetEvent(a) => _ = self.set_events.remove(&a.event.raw()),
             Typed::ResetCommandBuffer(a) => drop(self.recordings.remove(&a.command_buffer.raw())),
             Typed::ResetCommandPool(a) => {
                 self.objects.children(a.command_pool.raw()).for_each(|id| drop(self.recordings.remove(&id)))
@@ -256,7 +255,7 @@ impl State {
             HandleKind::Framebuffer => drop(self.framebuffers.remove(&id)),
             HandleKind::Queue | HandleKind::CommandPool => drop(self.families.remove(&id)),
             HandleKind::Event => {
-                self.device_only_events.remove(&id);
+                self.set_events.remove(&id);
                 self.progress.forget(id);
             }
             HandleKind::QueryPool => drop(self.query_pools.remove(&id)),

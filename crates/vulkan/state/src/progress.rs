@@ -6,8 +6,10 @@ use framelens_vulkan_api::{Call, Id, Raw, Typed, chain, slice, vk};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
-/// Work this far behind the newest counts as finished, for programs that never wait.
-const MAX_UNFINISHED: usize = 4096;
+/// Each time this many batches are unfinished, those that the program cannot wait for by themselves are merged.
+const MERGE_AT: usize = 4096;
+/// Work this far behind the newest counts as finished, for programs that signal without ever waiting.
+const MAX_UNFINISHED: usize = 1 << 17;
 
 /// A command's write to a buffer.
 #[derive(Clone, Debug)]
@@ -20,7 +22,7 @@ pub struct BufferWrite {
     pub source: Id,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct MemoryWrite {
     pub memory: Id,
     pub range: Range<u64>,
@@ -63,11 +65,11 @@ struct Timeline {
 #[derive(Default)]
 pub struct Progress {
     unfinished: Vec<Work>,
+    after_merge: usize,
     serial: u64,
     /// The fences that are signalled or will be.
     armed: FxHashSet<Id>,
-    /// The events that the host has set.
-    set_events: FxHashSet<Id>,
+
     timelines: FxHashMap<Id, Timeline>,
     /// The batch that last signalled each binary semaphore.
     signallers: FxHashMap<Id, u64>,
@@ -118,8 +120,10 @@ impl State {
             Effect::Execute(inner) => inner.effects.iter().for_each(|effect| self.take_effect(effect, work)),
             &Effect::Queries { pool, first, count, to } => self.set_queries(pool, first, count, to),
             Effect::AwaitHost(event) => {
-                work.awaited_events.extend(Some(*event).filter(|event| !self.progress.set_events.contains(event)))
+                work.awaited_events.extend(Some(*event).filter(|event| !self.set_events.contains_key(event)))
             }
+            &Effect::SetEvent(event, stages) => _ = self.set_events.insert(event, stages),
+            Effect::ResetEvent(event) => _ = self.set_events.remove(event),
             Effect::ShadersWrite => work.shaders_write = true,
             Effect::Write(write) => {
                 let repeatable = !self.buffers.get(&write.source).is_some_and(|source| source.unrepeatable)
@@ -184,7 +188,7 @@ impl Progress {
 
     pub(crate) fn forget(&mut self, id: Id) {
         self.armed.remove(&id);
-        self.set_events.remove(&id);
+
         self.timelines.remove(&id);
         self.signallers.remove(&id);
         self.unfinished.retain(|work| work.device != id);
@@ -215,8 +219,40 @@ impl Progress {
             last.fence = fence;
         }
         self.armed.insert(fence);
+        if self.unfinished.len() >= self.after_merge + MERGE_AT {
+            self.merge();
+        }
         let overdue = if self.unfinished.len() > MAX_UNFINISHED { self.serial - MAX_UNFINISHED as u64 / 2 } else { 0 };
-        self.finish(&|work| work.serial <= overdue)
+        if overdue == 0 { Vec::new() } else { self.finish(&|work| work.serial <= overdue) }
+    }
+
+    /// A batch with no fence and no timeline signal is known to have finished only when a later one has.
+    fn merge(&mut self) {
+        let (mut kept, mut next_of_queue): (Vec<Work>, FxHashMap<Id, usize>) = Default::default();
+        for mut work in std::mem::take(&mut self.unfinished).into_iter().rev() {
+            match next_of_queue.get(&work.queue).filter(|_| work.fence == 0 && work.timeline_signals.is_empty()) {
+                Some(&index) => {
+                    let later = &mut kept[index];
+                    later.writes.append(&mut work.writes);
+                    later.timeline_waits.append(&mut work.timeline_waits);
+                    later.awaited_events.append(&mut work.awaited_events);
+                    later.has_commands |= work.has_commands;
+                    later.shaders_write |= work.shaders_write;
+                }
+                None => {
+                    next_of_queue.insert(work.queue, kept.len());
+                    kept.push(work);
+                }
+            }
+        }
+        for work in &mut kept {
+            work.writes.sort_unstable_by_key(|write| (write.memory, write.range.start, write.range.end));
+            work.writes.dedup();
+            work.timeline_waits.sort_unstable_by_key(|&wait| std::cmp::Reverse(wait));
+            work.timeline_waits.dedup_by_key(|wait| wait.0);
+        }
+        kept.reverse();
+        (self.after_merge, self.unfinished) = (kept.len(), kept);
     }
 
     /// Follows a call that succeeded, and gives the work that it shows to have finished.
@@ -257,9 +293,8 @@ impl Progress {
             Typed::GetFenceStatus(a) => return self.finish(&|work| work.fence == a.fence.raw()),
             Typed::QueueWaitIdle(a) => return self.finish(&|work| work.queue == a.queue.raw()),
             Typed::DeviceWaitIdle(a) => return self.finish(&|work| work.device == a.device.raw()),
-            Typed::ResetEvent(a) => _ = self.set_events.remove(&a.event.raw()),
+
             Typed::SetEvent(a) => {
-                self.set_events.insert(a.event.raw());
                 self.unfinished.iter_mut().for_each(|work| work.awaited_events.retain(|&event| event != a.event.raw()));
             }
             Typed::SignalSemaphore(a) => {

@@ -4,12 +4,12 @@ mod images;
 mod restore;
 mod save;
 
-pub use restore::{restore_buffer, restore_image, restore_layouts, restore_queries};
+pub use restore::{restore_buffer, restore_event, restore_image, restore_layouts, restore_queries};
 
 use crate::{Gpu, Transfer};
 use framelens_file::Head;
 use framelens_file::runs::RunWriter;
-use framelens_vulkan_api::{Dispatch, HandleKind, Id, Raw, VulkanNames, args, schema, vk};
+use framelens_vulkan_api::{HandleKind, Id, Raw, VulkanNames, args, schema, vk};
 use framelens_vulkan_state::{Records, Slot, State};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -110,10 +110,14 @@ pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyfr
             let results = available.iter().filter(|_| is_one_number).flat_map(result).collect();
             records.list.push((Head::Queries { pool, queue, available }, results));
         }
-        for event in own(HandleKind::Event).into_iter().filter(|event| !state.device_only_events.contains(event)) {
-            if Dispatch::get_event_status(&gpu.vk, gpu.device, Raw::of(world.handle(event))) == vk::Result::EVENT_SET {
-                records.about(event, false);
+        for (event, stages) in
+            own(HandleKind::Event).into_iter().filter_map(|id| Some((id, *state.set_events.get(&id)?)))
+        {
+            records.about(event, false);
+            if stages == vk::PipelineStageFlags::HOST {
                 records.add_call(args::SetEvent { device: Raw::of(device), event: Raw::of(event) });
+            } else {
+                records.list.push((Head::Event { event, queue, stages: stages.bits() }, Vec::new()));
             }
         }
     }

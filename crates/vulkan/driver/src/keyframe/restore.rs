@@ -119,3 +119,9 @@ pub unsafe fn restore_queries(
     }
     lane.run()
 }
+
+pub unsafe fn restore_event(lane: &mut Lane, event: vk::Event, stages: vk::PipelineStageFlags) -> Answer<()> {
+    let commands = lane.begin(&[])?;
+    lane.gpu.vk.cmd_set_event(commands, event, stages);
+    lane.run()
+}

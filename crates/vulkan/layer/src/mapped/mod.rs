@@ -109,7 +109,7 @@ impl Mapped {
                     }
                     _ => continue,
                 };
-                tracked.bind(resource, binding.offset..binding.offset.saturating_add(bytes), writer);
+                tracked.bind(resource, binding.offset..binding.offset.saturating_add(bytes), writer, stream);
                 self.homes.insert(resource, binding.memory);
             }
         }

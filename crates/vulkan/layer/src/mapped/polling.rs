@@ -59,9 +59,12 @@ fn watch(session: &Session) {
 
 unsafe fn look(recorder: &mut Recorder, session: &Session) -> Duration {
     let (polling, began) = (&mut recorder.mapped.polling, Instant::now());
-    let is_quiet =
-        !std::mem::take(&mut polling.active) && !polling.stopped && session.waiters.load(Ordering::Relaxed) == 0;
-    polling.quiet_looks = if is_quiet { polling.quiet_looks.saturating_add(1) } else { 0 };
+    let is_quiet = !std::mem::take(&mut polling.active) && !polling.stopped;
+    polling.quiet_looks = if is_quiet && session.waiters.load(Ordering::Relaxed) == 0 {
+        polling.quiet_looks.saturating_add(1)
+    } else {
+        0
+    };
     if is_quiet && recorder.mapped.pull_unfinished(&recorder.state) && !recorder.state.progress.is_blocked() {
         // The program may now act on what it sees, so a replay must let the GPU get as far.
         recorder.stream.append(&Head::Polled, &[]);

@@ -2,7 +2,7 @@
 
 use crate::device::Device;
 use framelens_file::runs::RunWriter;
-use framelens_file::{Head, Span, checksum_after};
+use framelens_file::{Fact, Head, Span, checksum_after};
 use framelens_recorder::{DeviceView, Mirror, PageWatcher, Ranges, Stream};
 use framelens_vulkan_api::{Id, vk};
 use framelens_vulkan_driver::{Allocation, HostMapping};
@@ -155,7 +155,13 @@ impl Tracked {
         }
     }
 
-    pub fn bind(&mut self, resource: Id, range: Range<u64>, writer: Writer) {
+    pub fn bind(&mut self, resource: Id, range: Range<u64>, writer: Writer, stream: &mut Stream) {
+        if self.is_direct && writer != Writer::Never {
+            stream.fact(&Fact::Unrecorded(format!(
+                "which writes to memory {} were the CPU's, since it became writable by the GPU",
+                self.id
+            )));
+        }
         self.resources.insert(resource, (range, writer));
         self.writable = None;
     }

@@ -129,7 +129,7 @@ impl Executor<'_> {
             let last = batches.iter().rposition(|batch| !batch.is_empty()).unwrap_or(0);
             batches[last].push(transfer.commands);
             let mut real = self.with_handles(call, bytes, &arena)?;
-            amend::remove_frame_boundaries(&mut real);
+            amend::queue_call(&mut real);
             batches
                 .into_iter()
                 .enumerate()

@@ -82,6 +82,11 @@ impl Executor<'_> {
                 self.state.restore_layouts(image, queue, runs);
                 Ok(())
             }
+            Head::Event { event, queue, stages } => {
+                let (handle, stages) = (self.objects.get(event)?, vk::PipelineStageFlags::from_bits_truncate(stages));
+                self.state.set_events.insert(event, stages);
+                self.on_queue(queue, event, |lane, _| Some(keyframe::restore_event(lane, handle, stages)))
+            }
             Head::Queries { pool, queue, ref available } => {
                 let handle = self.objects.get(pool)?;
                 let results = body.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));

@@ -26,7 +26,7 @@ impl Executor<'_> {
                 }
             }
         }
-        amend::remove_frame_boundaries(&mut real);
+        amend::queue_call(&mut real);
         let copies = self.copy_next_pictures(submit.queue)?;
         if let Some(last) = submit.batches.len().checked_sub(1).filter(|_| !copies.is_empty()) {
             amend::set_command_buffers(
