@@ -169,7 +169,7 @@ macro_rules! on_drivers {
     };
 }
 
-// On lavapipe 22.3, SuperTuxKart does not finish its race even without framelens.
+// On lavapipe 22.3, SuperTuxKart sometimes stalls for minutes even without framelens.
 on_drivers! {
     system_lavapipe (SystemLavapipe):
         vkcube, vkd3d_gears, mpv, wgpu, zink, demo, demo_glitch_after_it_has_passed, demo_asks_through_wgpu,
