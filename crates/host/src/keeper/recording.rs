@@ -12,7 +12,7 @@ use rustix::fs::{CWD, RenameFlags};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::time::{Duration, Instant};
 
 /// How long a flight recorder's last frames and their checksums may take to reach its file.
@@ -109,6 +109,8 @@ impl<'a> Recording<'a> {
     }
 
     fn save_flight(&mut self, whole_tail: bool, names: &mut Names, notify: &mut dyn FnMut(Notice)) {
+        // The program starts no new segment while this is set, which would drop the frames that are wanted.
+        self.spool.status().save.fetch_max(1, SeqCst);
         let (frames, began) = (self.frames(), Instant::now());
         let has_caught_up =
             || self.live_segments().iter().filter_map(|path| outline(path)).any(|one| one.last_ended_frame >= frames);
