@@ -101,7 +101,18 @@ pub struct ShaderCode {
     pub name: String,
     pub stage: Stage,
     pub entry_point: String,
-    pub spirv: Rc<[u32]>,
+    pub code: Code,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Code {
+    Spirv(Rc<[u32]>),
+    /// As the program gave it.
+    Glsl(Rc<str>),
+    /// The text of an ARB vertex or fragment program.
+    ArbAssembly(Rc<str>),
+    /// The program loaded a binary that only its driver can read.
+    DriverBinary,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,7 +174,7 @@ pub struct RawFragment {
     /// What the shader wrote as its sample mask, or all ones.
     pub sample_mask: u32,
     pub output: Option<[f64; 4]>,
-    /// The alpha of the shader's first output, which alpha to coverage reads; 1 if it has none.
+    /// The alpha of the shader's first output, which alpha to coverage and the alpha test read; 1 if it has none.
     pub alpha: f64,
     /// With the precision of the depth attachment, so that it compares exactly with [`Stored::depth`].
     pub depth: f64,

@@ -3,12 +3,9 @@
 use crate::images::{self, Texture};
 use crate::overlays::Marks;
 use crate::recent::Recent;
-use crate::{Engine, Mesh, Result, ShaderCode, events, history, tables};
+use crate::{Engine, Mesh, Result, ShowShader, events, history, shaders, tables};
 use framelens_query::*;
 use std::rc::Rc;
-
-/// Gives a shader's text, from its id, name, stage, entry point and SPIR-V.
-pub type ShowShader = fn(ShaderId, String, Stage, &str, &[u32], ShaderForm) -> Result<ShaderText>;
 
 /// The views of one open frame. It keeps what was last read, so that hovering, paging and changing a range cost no replay.
 #[derive(Default)]
@@ -69,15 +66,13 @@ impl Views {
                 let mesh = self.meshes.get((at, stage, instance), || engine.mesh(at, stage, instance), bytes)?;
                 let is_model = matches!(format, MeshFormat::Gltf | MeshFormat::Glb) && mesh.clip_position.is_some();
                 let graphics = if is_model { engine.state(at)?.graphics } else { None };
-                let y_is_up = graphics.is_some_and(|it| it.viewports.first().is_some_and(|first| first.height.0 < 0.0));
+                let y_is_up = graphics.is_some_and(|it| it.clip_space.y_is_up);
                 let (table, file) = tables::mesh(&mesh, instance, rows, format, y_is_up)?;
                 (Answer::Mesh(table), file)
             }
             View::Shader { id, stage, form, .. } => {
-                let ShaderCode { name, stage, entry_point, spirv } = engine.shader(id, stage)?;
-                let words = if form == ShaderForm::Binary { &spirv[..] } else { &[] };
-                let binary = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-                (Answer::Shader(show_shader(id, name, stage, &entry_point, &spirv, form)?), binary)
+                let (text, binary) = shaders::show(id, engine.shader(id, stage)?, form, show_shader)?;
+                (Answer::Shader(text), binary)
             }
             View::Profile { .. } | View::Listing { .. } | View::Compile { .. } | View::Experiment { .. } => {
                 return Err(FailureKind::Unsupported.because("this engine cannot measure a frame"));

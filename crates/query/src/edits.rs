@@ -43,11 +43,16 @@ pub enum Alteration {
     },
 }
 
+/// `half` rounds on any driver. The last three are GLSL's qualifiers, which leave the choice to the driver where the
+/// language has them, and are otherwise the same as `full` or `half`.
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum Precision {
     Half,
     Full,
+    Highp,
+    Mediump,
+    Lowp,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, PartialEq, Eq, Hash)]

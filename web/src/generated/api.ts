@@ -15,6 +15,11 @@ export interface AddCapture {
   path: string;
 }
 
+export interface AlphaTest {
+  compare: Compare;
+  reference: Float;
+}
+
 /** The answer to the [`View`] of the same name. */
 export type Answer =
   | {
@@ -197,6 +202,13 @@ export interface ChannelSummary {
   histogram: number[];
 }
 
+export interface ClipSpace {
+  /** Whether y grows towards the top of the target as it is shown, in the first viewport. */
+  y_is_up: boolean;
+  /** Whether the near plane is at z = -w, and not at 0. */
+  depth_from_minus_one: boolean;
+}
+
 export interface Clock {
   device: string;
   architecture: Architecture;
@@ -239,7 +251,7 @@ export type Cost = ({
       source: "mali";
       core: string;
     }
-  /** A count of SPIR-V instructions. */
+  /** A count of the operations in the code. */
   | {
       source: "estimate";
     });
@@ -263,7 +275,7 @@ export type CostSource =
       source: "mali";
       core: string;
     }
-  /** A count of SPIR-V instructions. */
+  /** A count of the operations in the code. */
   | {
       source: "estimate";
     };
@@ -528,15 +540,21 @@ export interface GpuTimesRequest {
 /** The fixed functions, whether they were set in a pipeline or by commands. */
 export interface Graphics {
   topology: Topology;
+  /** The stages that the API's own transform, lighting or texturing does, for want of a shader. */
+  fixed_stages?: Stage[];
   primitive_restart: boolean;
   patch_points: number | null;
   indices: BoundBuffer | null;
   attributes: VertexAttribute[];
   feedback: BoundBuffer[];
+  clip_space: ClipSpace;
+  /** These and the scissors count pixels from the top left of the target as it is shown. */
   viewports: Viewport[];
   scissors: Rectangle[];
   rasterizer: Rasterizer;
   multisample: Multisample;
+  /** Absent when the test is off. */
+  alpha_test?: AlphaTest | null;
   depth: DepthTest;
   /** For front and back faces. Absent when the test is off. */
   stencil: [StencilTest, StencilTest] | null;
@@ -846,7 +864,9 @@ export interface PixelHistory {
   history: PixelEvent[];
 }
 
-export type Precision = "half" | "full";
+/** `half` rounds on any driver. The last three are GLSL's qualifiers, which leave the choice to the driver where the
+ * language has them, and are otherwise the same as `full` or `half`. */
+export type Precision = "half" | "full" | "highp" | "mediump" | "lowp";
 
 export interface Profile {
   clock: Clock;
@@ -876,6 +896,7 @@ export interface Rasterizer {
   polygon_mode: string;
   cull_front: boolean;
   cull_back: boolean;
+  /** As the target is shown. */
   front_clockwise: boolean;
   depth_clamp: boolean;
   /** The constant factor, the clamp and the slope factor. Absent when it is off. */
@@ -1065,7 +1086,7 @@ export type ShaderForm =
   | "source" | "glsl" | "hlsl" | "assembly"
   /** The source if there is some, or else GLSL, or else assembly. */
   | "best"
-  /** The attachment is the code, and there is no text. */
+  /** The attachment is the SPIR-V, and there is no text. */
   | "binary";
 
 /** An object's id. Code that is no object of its own has its pipeline's id and its stage, as in `57.fragment`. */
@@ -1192,7 +1213,7 @@ export type TargetStatus =
   | "stopping";
 
 /** In the order that a fragment meets them. */
-export type Test = "depth_clip" | "culling" | "scissor" | "sample_mask" | "discard" | "alpha_to_coverage" | "depth_bounds" | "stencil" | "depth";
+export type Test = "depth_clip" | "culling" | "scissor" | "sample_mask" | "discard" | "alpha_to_coverage" | "alpha_test" | "depth_bounds" | "stencil" | "depth";
 
 export interface TexelValue {
   image: Shown;
@@ -1230,7 +1251,7 @@ export interface TimeChange {
 
 export type TimeVerdict = "faster" | "slower" | "no_change";
 
-export type Topology = "points" | "lines" | "line_strip" | "triangles" | "triangle_strip" | "triangle_fan" | "lines_with_adjacency" | "line_strip_with_adjacency" | "triangles_with_adjacency" | "triangle_strip_with_adjacency" | "patches";
+export type Topology = "points" | "lines" | "line_strip" | "line_loop" | "triangles" | "triangle_strip" | "triangle_fan" | "quads" | "quad_strip" | "polygon" | "lines_with_adjacency" | "line_strip_with_adjacency" | "triangles_with_adjacency" | "triangle_strip_with_adjacency" | "patches";
 
 export interface Trial {
   /** As an edit names itself, such as `flat_shader`. */

@@ -49,8 +49,15 @@ fn bound_shader(capture: &mut OpenCapture, at: EventId, stage: Option<Stage>) ->
     let (state, _) = ask!(capture, State, View::State { at });
     let wanted = state.shaders.iter().filter(|shader| stage.is_none_or(|stage| stage == shader.stage));
     let stages: Vec<_> = state.shaders.iter().map(|shader| words(&shader.stage)).collect();
+    let fixed = state.graphics.as_ref().map_or(&[][..], |graphics| &graphics.fixed_stages);
     match (wanted.max_by_key(|shader| shader.stage), stage) {
         (Some(shader), _) => Ok((shader.id, Some(shader.stage))),
+        (None, Some(stage)) if fixed.contains(&stage) => {
+            bail!("event {at} has no {} shader: fixed functions do that stage, and `state` shows them", words(&stage))
+        }
+        (None, None) if !fixed.is_empty() => {
+            bail!("event {at} has no shaders: it draws with fixed functions, and `state` shows them")
+        }
         (None, Some(stage)) if !stages.is_empty() => {
             bail!("event {at} has no {} shader; its stages are {}", words(&stage), stages.join(", "))
         }

@@ -1,7 +1,7 @@
 //! The tests that a fragment meets, in the order of Vulkan's chapter on fragment operations.
 
 use crate::{DrawTouch, RawFragment, Stored};
-use framelens_query::{Compare, StencilOp, StencilTest, Test, Topology};
+use framelens_query::{AlphaTest, Compare, StencilOp, StencilTest, Test, Topology};
 
 pub struct Tests<'a> {
     pub draw: &'a DrawTouch,
@@ -41,7 +41,8 @@ impl Tests<'_> {
     fn is_culled(&self, fragment: &RawFragment) -> bool {
         use Topology::*;
         let (rasterizer, topology) = (&self.draw.graphics.rasterizer, self.draw.graphics.topology);
-        let is_polygon = !matches!(topology, Points | Lines | LineStrip | LinesWithAdjacency | LineStripWithAdjacency);
+        let is_polygon =
+            !matches!(topology, Points | Lines | LineStrip | LineLoop | LinesWithAdjacency | LineStripWithAdjacency);
         rasterizer.discard
             || if fragment.front_facing { rasterizer.cull_front && is_polygon } else { rasterizer.cull_back }
     }
@@ -50,7 +51,10 @@ impl Tests<'_> {
         require(!fragment.discarded, Test::Discard)?;
         require(self.is_in(fragment.sample_mask), Test::SampleMask)?;
         let is_covered = if self.is_partly_covered(fragment) { self.has_changed } else { fragment.alpha > 0.0 };
-        require(is_covered || !self.draw.graphics.multisample.alpha_to_coverage, Test::AlphaToCoverage)
+        require(is_covered || !self.draw.graphics.multisample.alpha_to_coverage, Test::AlphaToCoverage)?;
+        // In 32 bits, as the GPU compares them.
+        let passes = |test: AlphaTest| compare(test.compare, fragment.alpha as f32, test.reference.0 as f32);
+        require(self.draw.graphics.alpha_test.is_none_or(passes), Test::AlphaTest)
     }
 
     fn depth_and_stencil(&self, fragment: &RawFragment, stored: &mut Stored) -> Result<(), Test> {

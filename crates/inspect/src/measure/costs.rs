@@ -44,7 +44,7 @@ pub fn of_one(lab: &mut dyn Laboratory, work: &[Work], source: &CostSource, note
         failures.iter().map(|(id, failure)| format!("Shader {id} is left out, for want of a cost: {failure}.")),
     );
     if costs.values().any(|shader| shader.cost.estimate) {
-        notes.push("A cost marked as an estimate is a count of SPIR-V instructions, not a compiler's figure.".into());
+        notes.push("A cost marked as an estimate is a count of operations, not a compiler's figure.".into());
     }
     Ok(costs)
 }

@@ -105,7 +105,7 @@ impl<'a> Raster<'a> {
 
     fn draw(&mut self, mut polygon: Vec<[f64; 4]>) {
         let rasterizer = &self.graphics.rasterizer;
-        if self.graphics.more.contains_key("depth_from_minus_one") {
+        if self.graphics.clip_space.depth_from_minus_one {
             polygon.iter_mut().for_each(|[_, _, z, w]| *z = (*z + *w) / 2.0);
         }
         if !rasterizer.depth_clamp {
@@ -128,7 +128,9 @@ impl<'a> Raster<'a> {
         let place = |at: f64, start: f64, size: f64| ((start + (at / w + 1.0) / 2.0 * size) * STEPS).round() / STEPS;
         let depth = near.0 + z / w * (far.0 - near.0);
         let is_reversed = matches!(self.graphics.depth.compare, Compare::Greater | Compare::GreaterOrEqual);
-        [place(x, left.0, width.0), place(y, top.0, height.0), if is_reversed { -depth } else { depth }]
+        let down = if self.graphics.clip_space.y_is_up { -y } else { y };
+        let top = top.0.min(top.0 + height.0);
+        [place(x, left.0, width.0), place(down, top, height.0.abs()), if is_reversed { -depth } else { depth }]
     }
 
     fn fill(&mut self, polygon: &[[f64; 3]], entry: u32) {

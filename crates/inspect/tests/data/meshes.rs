@@ -72,6 +72,10 @@ fn topologies_assemble_as_the_specification_says() {
     assert_eq!(assemble(Triangles, 0, 8, 99), "012 345");
     assert_eq!(assemble(TriangleStrip, 0, 10, 5), "012 132 234 678 798");
     assert_eq!(assemble(TriangleFan, 0, 8, 4), "120 230 675");
+    assert_eq!(assemble(LineLoop, 0, 6, 3), "01 12 20 45 54");
+    assert_eq!(assemble(Quads, 0, 9, 99), "012 023 456 467");
+    assert_eq!(assemble(QuadStrip, 0, 7, 99), "013 032 235 254");
+    assert_eq!(assemble(Polygon, 0, 5, 99), "120 230 340");
     assert_eq!(assemble(LinesWithAdjacency, 0, 9, 99), "12 56");
     assert_eq!(assemble(LineStripWithAdjacency, 0, 5, 99), "12 23");
     assert_eq!(assemble(TrianglesWithAdjacency, 0, 13, 99), "024 68a");

@@ -64,6 +64,7 @@ pub fn graphics() -> Graphics {
     let copy = json!({"source": "one", "operation": "add", "destination": "zero"});
     let graphics = json!({
         "topology": "triangles", "primitive_restart": false, "attributes": [], "feedback": [],
+        "clip_space": {"y_is_up": false, "depth_from_minus_one": false},
         "viewports": [{"x": 0, "y": 0, "width": SIZE, "height": SIZE, "depth": [0, 1]}],
         "scissors": [{"x": 0, "y": 0, "width": SIZE, "height": SIZE}],
         "rasterizer": {"discard": false, "polygon_mode": "fill", "cull_front": false, "cull_back": false,

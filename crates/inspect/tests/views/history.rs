@@ -76,6 +76,11 @@ fn each_test_rejects() {
             |it| it.graphics.multisample.alpha_to_coverage = true,
             Test::AlphaToCoverage,
         ),
+        (
+            RawFragment { alpha: 0.25, depth: 0.75, ..FRAGMENT },
+            |it| it.graphics.alpha_test = Some(AlphaTest { compare: Compare::Greater, reference: Number(0.25) }),
+            Test::AlphaTest,
+        ),
         (FRAGMENT, |draw| draw.graphics.depth.bounds = Some([0.0, 0.3].map(Number)), Test::DepthBounds),
         (
             FRAGMENT,

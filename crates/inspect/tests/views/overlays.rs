@@ -125,9 +125,11 @@ fn the_nearest_triangle_of_any_instance_gives_the_size() {
     assert_eq!(sizes(scene(), |it| it.rasterizer.cull_back = true), [0; 8]);
     let flipped = |graphics: &mut Graphics| {
         (graphics.viewports[0].y, graphics.viewports[0].height) = (Number(16.0), Number(-16.0));
-        graphics.rasterizer.cull_back = true;
+        (graphics.clip_space.y_is_up, graphics.rasterizer.cull_back) = (true, true);
     };
     assert_eq!(sizes(scene(), flipped), [0, 0, 0, 240, 0, 16, 0, 0]);
+    let upright = |it: &mut Graphics| (it.clip_space.y_is_up, it.rasterizer.cull_back) = (true, true);
+    assert_eq!(sizes(scene(), upright), [0, 0, 0, 240, 0, 16, 0, 0]);
 }
 
 #[test]
@@ -136,17 +138,17 @@ fn triangles_are_clipped_at_the_near_plane() {
     let sloping = || square(0.0, 16.0, 0.0).into_iter().map(|[x, y, _, w]| [x, y, x, w]).collect();
     assert_eq!(sizes(vec![sloping()], |_| {}), [0, 0, 0, 100, 28, 0, 0, 0]);
     assert_eq!(sizes(vec![sloping()], |it| it.rasterizer.depth_clamp = true), [0, 0, 0, 256, 0, 0, 0, 0]);
-    let from_minus_one = |graphics: &mut Graphics| graphics.more.extend([("depth_from_minus_one".into(), true.into())]);
+    let from_minus_one = |graphics: &mut Graphics| graphics.clip_space.depth_from_minus_one = true;
     assert_eq!(sizes(vec![sloping()], from_minus_one), [0, 0, 0, 256, 0, 0, 0, 0]);
     let wild = vec![[f32::NAN; 4], [f32::INFINITY, 0.0, 0.0, 1.0], [0.0; 4]];
     assert_eq!(sizes(vec![wild], |_| {}), [0; 8]);
 }
 
 #[test]
-fn a_model_is_the_way_up_that_the_viewport_shows() {
-    for (height, top) in [(16.0, 1.0), (-16.0, -0.5)] {
+fn a_model_is_the_way_up_that_the_draw_shows() {
+    for (y_is_up, top) in [(false, 1.0), (true, -0.5)] {
         let mut graphics = graphics();
-        graphics.viewports[0].height = Number(height);
+        graphics.clip_space.y_is_up = y_is_up;
         let mut fake = Fake { graphics: Some(graphics), corners: vec![square(0.0, 4.0, 0.5)], ..Fake::default() };
         let (stage, rows, format) = (MeshStage::Output, Rows::default(), MeshFormat::Gltf);
         let (_, file) = fake.ask(View::Mesh { at: id(1), stage, instance: 0, rows, format }).unwrap();

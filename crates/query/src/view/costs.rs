@@ -21,7 +21,7 @@ pub enum CostSource {
     Mali {
         core: String,
     },
-    /// A count of SPIR-V instructions.
+    /// A count of the operations in the code.
     Estimate,
 }
 

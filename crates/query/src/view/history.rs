@@ -71,6 +71,7 @@ pub enum Test {
     SampleMask,
     Discard,
     AlphaToCoverage,
+    AlphaTest,
     DepthBounds,
     Stencil,
     Depth,

@@ -27,7 +27,7 @@ pub enum ShaderForm {
     Glsl,
     Hlsl,
     Assembly,
-    /// The attachment is the code, and there is no text.
+    /// The attachment is the SPIR-V, and there is no text.
     Binary,
 }
 

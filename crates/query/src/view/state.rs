@@ -92,15 +92,23 @@ pub struct BoundBuffer {
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, PartialEq)]
 pub struct Graphics {
     pub topology: Topology,
+    /// The stages that the API's own transform, lighting or texturing does, for want of a shader.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fixed_stages: Vec<Stage>,
     pub primitive_restart: bool,
     pub patch_points: Option<u32>,
     pub indices: Option<BoundBuffer>,
     pub attributes: Vec<VertexAttribute>,
     pub feedback: Vec<BoundBuffer>,
+    pub clip_space: ClipSpace,
+    /// These and the scissors count pixels from the top left of the target as it is shown.
     pub viewports: Vec<Viewport>,
     pub scissors: Vec<Rectangle>,
     pub rasterizer: Rasterizer,
     pub multisample: Multisample,
+    /// Absent when the test is off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alpha_test: Option<AlphaTest>,
     pub depth: DepthTest,
     /// For front and back faces. Absent when the test is off.
     pub stencil: Option<[StencilTest; 2]>,
@@ -118,9 +126,13 @@ pub enum Topology {
     Points,
     Lines,
     LineStrip,
+    LineLoop,
     Triangles,
     TriangleStrip,
     TriangleFan,
+    Quads,
+    QuadStrip,
+    Polygon,
     LinesWithAdjacency,
     LineStripWithAdjacency,
     TrianglesWithAdjacency,
@@ -140,6 +152,14 @@ pub struct VertexAttribute {
     /// How many instances share a value. Absent if it goes by vertex.
     pub divisor: Option<u32>,
     pub buffer: Option<BoundBuffer>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClipSpace {
+    /// Whether y grows towards the top of the target as it is shown, in the first viewport.
+    pub y_is_up: bool,
+    /// Whether the near plane is at z = -w, and not at 0.
+    pub depth_from_minus_one: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq)]
@@ -174,6 +194,7 @@ pub struct Rasterizer {
     pub polygon_mode: String,
     pub cull_front: bool,
     pub cull_back: bool,
+    /// As the target is shown.
     pub front_clockwise: bool,
     pub depth_clamp: bool,
     /// The constant factor, the clamp and the slope factor. Absent when it is off.
@@ -189,6 +210,12 @@ pub struct Multisample {
     pub shading: Option<Number>,
     pub alpha_to_coverage: bool,
     pub alpha_to_one: bool,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq)]
+pub struct AlphaTest {
+    pub compare: Compare,
+    pub reference: Number,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq)]

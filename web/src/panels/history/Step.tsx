@@ -16,6 +16,7 @@ const REJECTIONS: Record<Test, string> = {
   sample_mask: "Masked sample",
   discard: "Discarded",
   alpha_to_coverage: "No alpha coverage",
+  alpha_test: "Failed alpha test",
   depth_bounds: "Outside depth bounds",
   stencil: "Failed stencil test",
   depth: "Failed depth test",

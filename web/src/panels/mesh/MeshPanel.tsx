@@ -37,7 +37,8 @@ function Mesh({ state: { event, graphics, shaders } }: { state: PipelineState })
   const [selection, setSelection] = useState<{ row: number; corner: number; of: string }>();
   const { rows, onShow } = useRowsInView();
 
-  const has = (stage: string) => shaders.some((shader) => shader.stage.startsWith(stage));
+  const present = [...shaders.map(({ stage }) => stage), ...(graphics?.fixed_stages ?? [])];
+  const has = (stage: string) => present.some((own) => own.startsWith(stage));
   const stages: MeshStage[] = has("mesh")
     ? ["output"]
     : ["input", ...(["vertex", "tessellation", "geometry"] as const).filter(has)];
@@ -51,7 +52,7 @@ function Mesh({ state: { event, graphics, shaders } }: { state: PipelineState })
   const viewport = graphics?.viewports[0];
   const screen = {
     aspect: Math.abs(Number(viewport?.width) / Number(viewport?.height)) || 1,
-    yIsUp: Number(viewport?.height) < 0,
+    yIsUp: !!graphics?.clip_space.y_is_up,
   };
   const table = useView({ ...view, rows });
   const drawing = useDerivedView({ ...view, format: "corners" }, ({ corners }, bytes) => ({

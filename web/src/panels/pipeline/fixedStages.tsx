@@ -81,7 +81,7 @@ export function VertexInput({ state: { event }, graphics }: Props) {
 }
 
 export function Rasteriser({ graphics }: Props) {
-  const { rasterizer: raster, multisample, viewports, scissors, more } = graphics;
+  const { rasterizer: raster, multisample, viewports, scissors, more, clip_space: clip } = graphics;
   const bias = raster.depth_bias;
   return (
     <>
@@ -91,6 +91,7 @@ export function Rasteriser({ graphics }: Props) {
             of={{
               Culling: culling(graphics),
               "Front face": raster.front_clockwise ? "Clockwise" : "Anticlockwise",
+              "Clip space": `Y ${clip.y_is_up ? "up" : "down"}, depth from ${clip.depth_from_minus_one ? -1 : 0}`,
               "Polygon mode": sentence(raster.polygon_mode),
               "Line width": exact(raster.line_width),
               "Depth clamp": onOff(raster.depth_clamp),
@@ -147,7 +148,7 @@ function equation({ source, operation, destination }: Equation): string {
 }
 
 export function Output({ state, graphics }: Props) {
-  const { depth, stencil, blends, blend_constants: constants, logic_op: logic } = graphics;
+  const { depth, stencil, blends, blend_constants: constants, logic_op: logic, alpha_test: alpha } = graphics;
   return (
     <>
       <Section title="Targets">
@@ -177,6 +178,7 @@ export function Output({ state, graphics }: Props) {
       <Section title="Depth and stencil">
         <Facts
           of={{
+            ...(alpha && { "Alpha test": `${sentence(alpha.compare)} ${exact(alpha.reference)}` }),
             "Depth test": depth.test ? sentence(depth.compare) : OFF,
             "Depth write": onOff(depth.write),
             "Depth bounds": depth.bounds ? between(depth.bounds) : OFF,

@@ -17,7 +17,7 @@ const FAMILIES = ["polaris10", "vega10", "navi10", "navi21", "vangogh", "gfx1100
 export function CostTag({ cost }: { cost: Cost }) {
   if (cost.estimate) {
     return (
-      <span class="tag writes" title="A count of SPIR-V operations, and no compiler's figure">
+      <span class="tag writes" title="A count of operations, and no compiler's figure">
         estimate
       </span>
     );

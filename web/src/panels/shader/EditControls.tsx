@@ -9,7 +9,12 @@ import { attempt } from "../../state/notices";
 import { Button, Divider, Select } from "../../widgets/controls";
 import { readShader } from "./shaderFile";
 
-const WRITABLE: Record<string, Language | undefined> = { glsl: "glsl", hlsl: "hlsl", spirv: "assembly" };
+const WRITABLE: Record<string, Language | undefined> = {
+  glsl: "glsl",
+  hlsl: "hlsl",
+  spirv: "assembly",
+  arb: "assembly",
+};
 
 function writable(file: ShaderFile | undefined): ShaderSource | undefined {
   const language = WRITABLE[file?.language ?? ""];
@@ -20,6 +25,9 @@ const PRECISIONS = [
   [undefined, "As written"],
   ["half", "Half"],
   ["full", "Full"],
+  ["highp", "highp"],
+  ["mediump", "mediump"],
+  ["lowp", "lowp"],
 ] as const;
 
 type Wish = (

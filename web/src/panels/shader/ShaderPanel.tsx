@@ -45,11 +45,17 @@ export function ShaderPanel() {
   if (!view) {
     return (
       <Answered query={state}>
-        {() => (
-          <Empty icon={Code} title="No shader is bound here">
-            <p>Select a draw or a dispatch.</p>
-          </Empty>
-        )}
+        {({ graphics }) =>
+          graphics?.fixed_stages?.length ? (
+            <Empty icon={Code} title="This draw uses fixed functions">
+              <p>It has no shaders. The Pipeline panel shows its state.</p>
+            </Empty>
+          ) : (
+            <Empty icon={Code} title="No shader is bound here">
+              <p>Select a draw or a dispatch.</p>
+            </Empty>
+          )
+        }
       </Answered>
     );
   }
@@ -102,6 +108,7 @@ export function ShaderPanel() {
         <Button
           icon={Download}
           label="Save the binary"
+          disabled={!shader?.forms.includes("binary")}
           onClick={() => download({ ...view, form: "binary" }, `shader-${view.id}.spv`)}
         />
       </Toolbar>

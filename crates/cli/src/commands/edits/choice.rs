@@ -35,7 +35,7 @@ impl EventList {
 }
 
 fn precision(text: &str) -> Result<(ShaderId, Precision), String> {
-    let (shader, precision) = text.split_once('=').ok_or("it is SHADER=half or SHADER=full, as in 57=half")?;
+    let (shader, precision) = text.split_once('=').ok_or("it is SHADER=PRECISION, as in 57=half")?;
     Ok((shader.parse()?, from_word(precision)?))
 }
 
@@ -61,8 +61,8 @@ pub struct TypedEdits {
     /// Let each draw reach one pixel at most
     #[arg(long = "scissor-1x1", help_heading = HEADING)]
     scissor_1x1: bool,
-    /// Run a shader, by its id from `framelens state`, in half or full precision
-    #[arg(long, value_name = "SHADER=half|full", value_parser = precision, help_heading = HEADING)]
+    /// Run a shader, by its id from `framelens state`, in half, full, highp, mediump or lowp precision
+    #[arg(long, value_name = "SHADER=PRECISION", value_parser = precision, help_heading = HEADING)]
     precision: Vec<(ShaderId, Precision)>,
     /// Use a file of GLSL, HLSL, SPIR-V assembly or SPIR-V in the place of a shader
     #[arg(long, value_name = "SHADER=FILE", value_parser = replacement, help_heading = HEADING)]
@@ -119,7 +119,7 @@ impl TypedEdits {
         }
         for (shader, precision) in self.precision {
             in_either(&places, |frame| {
-                Ok(ask!(capture, Shader, View::Shader { frame, id: shader, stage: None, form: ShaderForm::Binary }))
+                Ok(ask!(capture, Shader, View::Shader { frame, id: shader, stage: None, form: ShaderForm::Best }))
             })?;
             changes.push(Alteration::Precision { shader, precision });
         }

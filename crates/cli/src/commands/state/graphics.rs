@@ -22,6 +22,7 @@ impl Settings {
 pub fn before_shaders(sheet: &mut Sheet, graphics: &Graphics) {
     let mut input = Settings::default();
     input.add("topology", [words(&graphics.topology)]);
+    input.add("fixed-function stage", graphics.fixed_stages.iter().map(words));
     input.add("patch", graphics.patch_points.map(|points| counted(points.into(), "point")));
     input.flag("primitive restart", graphics.primitive_restart);
     input.add("indices", graphics.indices.as_ref().map(buffer));
@@ -46,6 +47,7 @@ pub fn after_shaders(sheet: &mut Sheet, graphics: &Graphics) {
     sheet.list("Rasteriser", rasterizer(graphics).0);
     let (depth, mut tests) = (graphics.depth, Settings::default());
     let writes = if depth.write { "writes" } else { "does not write" };
+    tests.add("alpha test", graphics.alpha_test.map(|it| format!("{} {}", words(&it.compare), number(it.reference))));
     tests.add("depth test", [if depth.test { format!("{}, {writes}", words(&depth.compare)) } else { "off".into() }]);
     tests.add("depth bounds", depth.bounds.map(|[low, high]| format!("{} to {}", number(low), number(high))));
     match graphics.stencil {
@@ -71,12 +73,14 @@ pub fn after_shaders(sheet: &mut Sheet, graphics: &Graphics) {
     }
 }
 
-fn rasterizer(Graphics { viewports, scissors, rasterizer, multisample, .. }: &Graphics) -> Settings {
+fn rasterizer(Graphics { viewports, scissors, rasterizer, multisample, clip_space, .. }: &Graphics) -> Settings {
     let mut settings = Settings::default();
     let viewport = |&Viewport { x, y, width, height, depth: [near, far] }: &Viewport| {
         let [width, height, near, far] = [width, height, near, far].map(number);
         format!("{width}x{height} at {}, depth {near} to {far}", numbers(&[x, y]))
     };
+    let y = if clip_space.y_is_up { "up" } else { "down" };
+    settings.add("clip space", [format!("y {y}, depth from {}", if clip_space.depth_from_minus_one { -1 } else { 0 })]);
     settings.add("viewport", viewports.iter().map(viewport));
     settings.add("scissor", scissors.iter().map(|it| format!("{}x{} at ({}, {})", it.width, it.height, it.x, it.y)));
     settings.flag("discard", rasterizer.discard);

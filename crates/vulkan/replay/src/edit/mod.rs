@@ -9,8 +9,9 @@ mod pipelines;
 mod plan;
 mod textures;
 
+pub use framelens_inspect::Treatment;
 pub use interface::{ShaderSet, misfits};
-pub use plan::{Compile, Plan, Treatment};
+pub use plan::{Compile, Plan};
 
 use crate::Result;
 use crate::executor::{Executor, destroy};

@@ -108,6 +108,7 @@ impl Frame {
         let colours = self.subpass(entry).map_or(fixed.blends.len(), |(_, subpass)| subpass.colours.len());
         Graphics {
             topology: topology(fixed.topology),
+            fixed_stages: Vec::new(),
             primitive_restart: fixed.restart,
             patch_points: (fixed.topology == vk::PrimitiveTopology::PATCH_LIST).then_some(fixed.patch_points),
             indices: bound
@@ -120,6 +121,10 @@ impl Frame {
                 .filter(|_| bound.feedback_active)
                 .filter_map(|&range| self.bound_buffer(range, None))
                 .collect(),
+            clip_space: ClipSpace {
+                y_is_up: numbers.viewports.first().is_some_and(|first| first.height < 0.0),
+                depth_from_minus_one: fixed.negative_one_to_one,
+            },
             viewports: numbers.viewports.iter().map(viewport).collect(),
             scissors: numbers.scissors.iter().map(rectangle).collect(),
             rasterizer: Rasterizer {
@@ -139,6 +144,7 @@ impl Frame {
                 alpha_to_coverage: fixed.alpha_to_coverage,
                 alpha_to_one: fixed.alpha_to_one,
             },
+            alpha_test: None,
             depth: DepthTest {
                 test: fixed.depth_test,
                 write: fixed.depth_write,
@@ -168,7 +174,6 @@ impl Frame {
         let condition = scopes.condition.map(|begin| self.id(crate::frame::Place::of(begin as usize)).to_string());
         add("conditional_rendering_from", condition.is_some(), condition.into());
         add("depth_clip", fixed.depth_clip.is_some(), fixed.depth_clip.into());
-        add("depth_from_minus_one", fixed.negative_one_to_one, true.into());
         add("tessellation_origin", fixed.domain_origin != Default::default(), lower(fixed.domain_origin).into());
         add("provoking_vertex", fixed.provoking_vertex != Default::default(), lower(fixed.provoking_vertex).into());
         add("line_rasterization", fixed.line_mode != Default::default(), lower(fixed.line_mode).into());

@@ -18,7 +18,7 @@ use crate::edit::Plan;
 use crate::frame::{Frame, Place};
 use crate::stage::Stage;
 use crate::{Result, Tools, bad_request};
-use framelens_inspect::{BufferUse, Engine, Mesh, Painting, Question, ShaderCode, Touch};
+use framelens_inspect::{BufferUse, Code, Engine, Mesh, Painting, Question, ShaderCode, Touch};
 use framelens_query::*;
 use framelens_texel::Surface;
 use serde_json::{Map, Value};
@@ -198,7 +198,7 @@ impl Engine for Inspector<'_> {
         let kind = wanted.map_or(String::new(), |stage| word(&stage) + " ");
         let (entry_point, stage) =
             chosen.ok_or_else(|| bad_request(format!("shader {id} has no {kind}entry point")))?;
-        Ok(ShaderCode { name: frame.shader_name(id), stage, entry_point, spirv })
+        Ok(ShaderCode { name: frame.shader_name(id), stage, entry_point, code: Code::Spirv(spirv) })
     }
 
     fn paint(&mut self, at: EventId, target: &Shown, question: Question) -> Result<Painting, Failure> {
