@@ -32,6 +32,27 @@ pub trait Engine {
     /// The pixel lies inside the part, which has a sample if it is multisampled.
     fn touches(&mut self, at: EventId, part: &Shown, x: u32, y: u32) -> Result<Vec<Touch>>;
     fn messages(&mut self) -> Result<Vec<Message>>;
+    /// Every use of an image or a buffer, in the order of events. Uploads count as writes, and readbacks as reads.
+    /// An engine that can list them in one walk of the frame should.
+    fn uses(&mut self) -> Result<Vec<(ResourceId, Use)>> {
+        let mut all = Vec::new();
+        for Resource { named, reads, writes, .. } in self.resources()? {
+            if reads + writes > 0 && matches!(named.kind.as_str(), "image" | "buffer") {
+                all.extend(self.resource(named.id)?.uses.into_iter().map(|one| (named.id, one)));
+            }
+        }
+        all.sort_by_key(|(_, one)| one.event);
+        Ok(all)
+    }
+    /// The images whose whole contents are undefined, in order: from the frame's start, or from just before an event's
+    /// own uses. Any write defines them again.
+    fn undefined_images(&mut self) -> Result<Vec<(Option<EventId>, ResourceId)>> {
+        Err(FailureKind::Unsupported.because("the engine does not know which contents are undefined"))
+    }
+    /// The events that bind what is bound already.
+    fn redundant_binds(&mut self) -> Result<Vec<EventId>> {
+        Err(FailureKind::Unsupported.because("the engine does not follow binds"))
+    }
 }
 
 /// An open frame that can also be changed and measured.

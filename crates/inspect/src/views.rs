@@ -74,9 +74,12 @@ impl Views {
                 let (text, binary) = shaders::show(id, engine.shader(id, stage)?, form, show_shader)?;
                 (Answer::Shader(text), binary)
             }
-            View::Profile { .. } | View::Listing { .. } | View::Compile { .. } | View::Experiment { .. } => {
-                return Err(FailureKind::Unsupported.because("this engine cannot measure a frame"));
+            View::Texels { at, part } => {
+                let image = choose_image(engine, at, part)?;
+                let surface = engine.image(at, &image)?;
+                (Answer::Texels(Texels { image, encoding: surface.encoding }), surface.bytes)
             }
+            _ => return Err(FailureKind::Unsupported.because("this engine cannot measure a frame")),
         })
     }
 

@@ -95,7 +95,7 @@ pub struct Position {
     pub events: Option<(u64, u64)>,
 }
 
-#[derive(Serialize, Deserialize, Clone, Debug)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema, Clone, Debug)]
 pub struct DeviceInfo {
     pub api: String,
     pub name: String,
@@ -104,7 +104,7 @@ pub struct DeviceInfo {
     pub hidden_extensions: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize, Clone, Debug)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema, Clone, Debug)]
 pub struct CallInfo {
     /// Absent in a keyframe and after the last frame.
     pub frame: Option<u32>,
@@ -132,7 +132,7 @@ pub struct Check {
     pub replayed: u64,
 }
 
-#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema, Clone, Copy, Debug, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
     Picture,

@@ -56,5 +56,5 @@ fn to_json(answer: Answer, attachment: String) -> serde_json::Result<String> {
             }
         };
     }
-    without_its_name!(Events Call State Resources Resource Texture Texel Save Buffer Mesh Shader Pixel Messages Profile Listing Compile Experiment)
+    without_its_name!(Events Call State Resources Resource Texture Texel Save Buffer Mesh Shader Pixel Messages Profile Listing Compile Experiment Advice Survey Texels)
 }

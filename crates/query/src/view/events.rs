@@ -44,7 +44,7 @@ pub struct Event {
 }
 
 /// A draw's numbers, wherever the GPU got them.
-#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Draw {
     pub indexed: bool,
     /// Of indices, or else of vertices.
@@ -55,7 +55,7 @@ pub struct Draw {
     pub first_instance: u32,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum EventKind {
     Draw,

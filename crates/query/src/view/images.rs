@@ -19,7 +19,7 @@ pub struct Part {
     pub aspect: Option<Aspect>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum Aspect {
     #[serde(alias = "color")]

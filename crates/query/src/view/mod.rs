@@ -1,5 +1,6 @@
 //! Questions about the inside of one frame. Each has one answer, and some an attachment of bytes.
 
+mod advice;
 mod costs;
 mod events;
 mod experiments;
@@ -9,8 +10,10 @@ mod profile;
 mod resources;
 mod shaders;
 mod state;
+mod survey;
 mod tables;
 
+pub use advice::*;
 pub use costs::*;
 pub use events::*;
 pub use experiments::*;
@@ -20,6 +23,7 @@ pub use profile::*;
 pub use resources::*;
 pub use shaders::*;
 pub use state::*;
+pub use survey::*;
 pub use tables::*;
 
 use crate::{Compiled, EventId, EventRange, ResourceId, ShaderId, ShaderSource};
@@ -162,6 +166,26 @@ pub enum View {
         #[serde(default)]
         rounds: Option<u32>,
     },
+    /// Looks for faults and waste in the frame.
+    Advice {
+        frame: u32,
+        /// How often each gain is timed. With 0, none is.
+        #[serde(default)]
+        rounds: Option<u32>,
+    },
+    /// What each event is given and what it writes, for comparing frames.
+    Survey {
+        frame: u32,
+        /// One event alone, with every element of its arrays, every mip of its textures, and what its outputs held.
+        #[serde(default)]
+        only: Option<EventId>,
+    },
+    /// A part of an image as it is stored, with the way to read it.
+    Texels {
+        at: EventId,
+        #[serde(default)]
+        part: Part,
+    },
 }
 
 impl View {
@@ -170,9 +194,9 @@ impl View {
         match self {
             Events { frame, .. } | Resources { frame } | Resource { frame, .. } | Shader { frame, .. } => *frame,
             Messages { frame } | Profile { frame, .. } | Listing { frame, .. } => *frame,
-            Compile { frame, .. } | Experiment { frame, .. } => *frame,
+            Compile { frame, .. } | Experiment { frame, .. } | Advice { frame, .. } | Survey { frame, .. } => *frame,
             Call { at } | State { at } | Texture { at, .. } | Texel { at, .. } | Save { at, .. } => at.frame,
-            Buffer { at, .. } | Mesh { at, .. } | Pixel { at, .. } => at.frame,
+            Buffer { at, .. } | Mesh { at, .. } | Pixel { at, .. } | Texels { at, .. } => at.frame,
         }
     }
 }
@@ -198,4 +222,7 @@ pub enum Answer {
     Listing(Listing),
     Compile(Compiled),
     Experiment(Box<Experiment>),
+    Advice(Advice),
+    Survey(Survey),
+    Texels(Texels),
 }
