@@ -1,4 +1,4 @@
-//! Builds the Vulkan layer for the binary to embed, because `cargo install` installs no libraries.
+//! Builds the layer for the binary to embed, because `cargo install` installs no libraries.
 //!
 //! With FRAMELENS_SKIP_LAYER_BUILD set, nothing is embedded, and the binary takes the layer that
 //! `cargo build --workspace` leaves beside it.
@@ -10,7 +10,7 @@ use std::process::Command;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-env-changed=FRAMELENS_SKIP_LAYER_BUILD");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let embedded = out.join("vulkan-layer.so");
+    let embedded = out.join("layer.so");
     if env::var_os("FRAMELENS_SKIP_LAYER_BUILD").is_some() {
         return Ok(std::fs::write(embedded, [])?);
     }
@@ -18,6 +18,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "../../Cargo.toml",
         "../../Cargo.lock",
         "../file",
+        "../gl",
+        "../layer",
         "../layout",
         "../recorder",
         "../schema",
@@ -29,22 +31,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let (target, folder) = (env::var("TARGET")?, out.join("layers"));
     let status = Command::new(env::var("CARGO")?)
-        .args([
-            "build",
-            "--locked",
-            "--release",
-            "--package",
-            "framelens-vulkan-layer",
-            "--target",
-            &target,
-            "--target-dir",
-        ])
+        .args(["build", "--locked", "--release", "--package", "framelens-layer", "--target", &target, "--target-dir"])
         .arg(&folder)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     if !status.success() {
-        return Err("the Vulkan layer did not build".into());
+        return Err("the layer did not build".into());
     }
-    std::fs::copy(folder.join(target).join("release/libframelens_vulkan_layer.so"), embedded)?;
+    std::fs::copy(folder.join(target).join("release/libframelens_layer.so"), embedded)?;
     Ok(())
 }

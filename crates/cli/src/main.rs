@@ -22,7 +22,7 @@ const CHECK_FAILED: u8 = 1;
 const WRONG_USE: u8 = 2;
 const CANNOT_DO: u8 = 3;
 
-/// Records a Vulkan program, replays it, and shows any draw of any frame.
+/// Records a Vulkan or OpenGL program, replays it, and shows any draw of any frame.
 #[derive(Parser)]
 #[command(
     version,
@@ -105,7 +105,7 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<u8> {
         Command::Doctor(arguments) => doctor::run(arguments, json),
         Command::CostProcess => Ok(framelens_vulkan_measure::serve_costs().map(|()| 0)?),
         Command::ReplayProcess => {
-            let tools = framelens_vulkan_replay::Tools {
+            let tools = framelens_replay::Tools {
                 show: framelens_shader_text::show,
                 compile: |source, stage, entry_point, version| {
                     framelens_shader_text::compile(source, stage, entry_point, version)
@@ -113,7 +113,7 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<u8> {
                 },
             };
             // SAFETY: no thread has been started.
-            let mut engine = unsafe { framelens_vulkan_replay::Engine::new(tools) };
+            let mut engine = unsafe { framelens_replay::engine(tools) };
             Ok(framelens_host::serve_standard_streams(|request, replies| engine.answer(request, replies))
                 .map(|()| 0)?)
         }

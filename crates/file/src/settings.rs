@@ -13,6 +13,8 @@ pub struct Settings {
     /// The capture's absolute path. Each process writes beside it, and the host gives the files their names.
     pub output: OsString,
     pub keeper: Keeper,
+    /// With none, whichever the program itself calls, and not one that its driver translates to.
+    pub api: Option<Api>,
     pub when: When,
     /// The fewest frames between the keyframes of a long recording. Zero for none.
     pub keyframe_interval: u32,
@@ -21,6 +23,31 @@ pub struct Settings {
     pub frame_ends: FrameEnds,
     pub checksums: bool,
     pub tracking: Tracking,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Api {
+    Vulkan,
+    /// OpenGL and OpenGL ES.
+    Gl,
+}
+
+impl Api {
+    /// As captures and the command line spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Api::Vulkan => "vulkan",
+            Api::Gl => "gl",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Api::Vulkan => "Vulkan",
+            Api::Gl => "OpenGL",
+        }
+    }
 }
 
 /// Who watches the spools and turns segments into captures.

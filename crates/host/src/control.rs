@@ -75,6 +75,11 @@ pub(crate) fn folder() -> io::Result<PathBuf> {
     Ok(folder)
 }
 
+/// A process has a socket for each API that it uses, in the order in which it began to.
+fn sockets(pid: u32) -> io::Result<[PathBuf; 2]> {
+    folder().map(|folder| [format!("{pid}.socket"), format!("{pid}.2.socket")].map(|name| folder.join(name)))
+}
+
 fn is_own(stream: &UnixStream) -> bool {
     rustix::net::sockopt::socket_peercred(stream).is_ok_and(|peer| peer.uid == geteuid())
 }
@@ -97,7 +102,8 @@ pub(crate) struct Listener {
 
 impl Listener {
     pub fn bind(pid: u32) -> io::Result<Self> {
-        let path = folder()?.join(format!("{pid}.socket"));
+        let [first, second] = sockets(pid)?;
+        let path = if UnixStream::connect(&first).is_ok() { second } else { first };
         let _ = fs::remove_file(&path);
         let socket = UnixListener::bind(&path)?;
         fs::set_permissions(&path, PermissionsExt::from_mode(0o600))?;
@@ -133,13 +139,18 @@ impl Accepted {
     }
 }
 
+/// Asks about the API with which the process has drawn the most frames.
 fn ask(pid: u32, ask: &Ask) -> Result<Accepted, Failure> {
+    let mut sockets: Vec<_> = sockets(pid).into_iter().flatten().filter(|path| path.exists()).collect();
+    sockets.sort_by_cached_key(|path| {
+        ask_at(Some(path), pid, &Ask::Status).ok().map(|Accepted { target, .. }| (target.frames, target.rendering))
+    });
+    ask_at(sockets.last(), pid, ask)
+}
+
+fn ask_at(socket: Option<&PathBuf>, pid: u32, ask: &Ask) -> Result<Accepted, Failure> {
     let absent = || FailureKind::BadRequest.because(format!("process {pid} is not running under framelens"));
-    let stream = folder()
-        .and_then(|folder| UnixStream::connect(folder.join(format!("{pid}.socket"))))
-        .ok()
-        .filter(is_own)
-        .ok_or_else(absent)?;
+    let stream = socket.and_then(|path| UnixStream::connect(path).ok()).filter(is_own).ok_or_else(absent)?;
     let _ = stream.set_read_timeout(Some(ANSWER_PATIENCE));
     send(&stream, ask);
     let mut answers = BufReader::new(stream);
@@ -156,7 +167,7 @@ fn ask(pid: u32, ask: &Ask) -> Result<Accepted, Failure> {
 pub fn pids() -> io::Result<BTreeSet<u32>> {
     Ok(fs::read_dir(folder()?)?
         .flatten()
-        .filter_map(|entry| entry.path().file_stem()?.to_str()?.parse().ok())
+        .filter_map(|entry| entry.path().file_prefix()?.to_str()?.parse().ok())
         .collect())
 }
 

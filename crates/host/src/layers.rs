@@ -1,12 +1,13 @@
 //! The layers that the binary carries, unpacked where a program's loader can find them.
 
+use framelens_file::settings::Api;
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-const LIBRARY: &str = "libVkLayer_framelens.so";
+const LIBRARY: &str = "libframelens_layer.so";
 const MANIFESTS: &str = "vulkan/implicit_layer.d";
 
 pub struct Layers {
@@ -45,13 +46,14 @@ impl Layers {
     }
 
     /// The variables that make a program and its children load the layers.
-    pub fn environment(&self) -> Vec<(&'static str, OsString)> {
+    pub fn environment(&self, api: Option<Api>) -> Vec<(&'static str, OsString)> {
         let before = |first: &Path, rest: OsString| [first.as_os_str(), &rest].join(":".as_ref());
         let set = |variable| std::env::var_os(variable).filter(|value| !value.is_empty());
         let data_folders = set("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share".into());
+        let enables_vulkan = if api == Some(Api::Gl) { "0" } else { "1" };
         let mut variables =
-            vec![("FRAMELENS_VULKAN", "1".into()), ("XDG_DATA_DIRS", before(&self.folder, data_folders))];
-        // Programs look for RenderDoc's in-application API among the libraries that are already loaded.
+            vec![("FRAMELENS_VULKAN", enables_vulkan.into()), ("XDG_DATA_DIRS", before(&self.folder, data_folders))];
+        // This puts us before GL. Programs also look for RenderDoc's in-application API among the loaded libraries.
         let library = self.folder.join(LIBRARY);
         variables.push((
             "LD_PRELOAD",

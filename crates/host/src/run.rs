@@ -3,7 +3,7 @@
 use crate::keeper::POLL;
 use crate::{Keeper, Layers, Notice};
 use framelens_file::FrameEnds;
-use framelens_file::settings::{self, Settings, Tracking, When};
+use framelens_file::settings::{self, Api, Settings, Tracking, When};
 use framelens_query::{Failure, FailureKind};
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
@@ -24,6 +24,7 @@ const NEXT_RENDERER_PATIENCE: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct Options {
     pub output: PathBuf,
+    pub api: Option<Api>,
     pub when: When,
     pub keyframe_interval: u32,
     pub hot_key: Option<u32>,
@@ -69,15 +70,16 @@ fn prepare(settings: &Settings, layers: &Layers, folder: &Path) -> io::Result<Ve
     let json = serde_json::to_vec(settings)?;
     let path = folder.join(format!("settings-{:016x}.json", framelens_file::checksum(&json)));
     std::fs::write(&path, json)?;
-    Ok(layers.environment().into_iter().chain([(settings::VARIABLE, path.into())]).collect())
+    Ok(layers.environment(settings.api).into_iter().chain([(settings::VARIABLE, path.into())]).collect())
 }
 
 impl Options {
     fn settings(self, keeper: settings::Keeper) -> Result<Settings, Failure> {
-        let Options { output, when, keyframe_interval, hot_key, frame_ends, checksums, tracking } = self;
+        let Options { output, api, when, keyframe_interval, hot_key, frame_ends, checksums, tracking } = self;
         Ok(Settings {
             output: writable_output(&output)?.into(),
             keeper,
+            api,
             when,
             keyframe_interval,
             hot_key,

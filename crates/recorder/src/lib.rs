@@ -1,6 +1,8 @@
 //! What recording inside a program needs, whatever the graphics API.
 
+mod application;
 mod described;
+mod graphics_call;
 mod handle_map;
 mod mirror;
 mod pages;
@@ -8,15 +10,19 @@ mod ranges;
 pub mod renderdoc;
 mod saver;
 mod schedule;
+mod session;
 mod stream;
 mod threads;
 
+pub use application::EverySession;
 pub use described::Described;
+pub use graphics_call::GraphicsCall;
 pub use handle_map::HandleMap;
 pub use mirror::{DeviceView, Mirror};
 pub use pages::PageWatcher;
 pub use ranges::Ranges;
 pub use schedule::{Due, Moment, Schedule};
+pub use session::{Layer, Session, Slot};
 pub use stream::Stream;
 pub use threads::{process_generation, spawn, thread_number};
 

@@ -5,6 +5,7 @@ use crate::{threads, warn};
 use framelens_file::settings::{self, KEEP_COMMAND, Keeper, Settings};
 use framelens_file::spool::{CAPACITY, Spool, Status};
 use framelens_file::{Fact, Head, Process, fragments};
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -22,6 +23,7 @@ pub struct Stream {
     is_open: bool,
     /// Every segment starts with all the facts so far.
     facts: Vec<Vec<u8>>,
+    reported: HashSet<String>,
     scratch: Vec<u8>,
     started: Instant,
     frames: u32,
@@ -48,6 +50,7 @@ impl Stream {
             saver: Some(saver),
             is_open: false,
             facts: Vec::new(),
+            reported: HashSet::new(),
             scratch: Vec::new(),
             started: Instant::now(),
             frames: 0,
@@ -100,6 +103,15 @@ impl Stream {
         if !self.facts.contains(&json) {
             self.append(&Head::Fact, &json);
             self.facts.push(json);
+        }
+    }
+
+    /// Tells the user once, now and in the capture, of something that the capture lacks.
+    pub fn unrecorded(&mut self, what: &str) {
+        if !self.reported.contains(what) {
+            self.reported.insert(what.into());
+            warn(&format!("not recorded: {what}"));
+            self.fact(&Fact::Unrecorded(what.into()));
         }
     }
 

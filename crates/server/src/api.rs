@@ -236,6 +236,16 @@ pub struct Launch {
     /// Each submit ends a frame, for programs that never present.
     #[serde(default)]
     pub frames_end_at_submit: bool,
+    /// By default whichever the program itself calls.
+    #[serde(default)]
+    pub api: Option<GraphicsApi>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy)]
+#[serde(rename_all = "snake_case")]
+pub enum GraphicsApi {
+    Vulkan,
+    Gl,
 }
 
 #[derive(Serialize, JsonSchema, Clone)]

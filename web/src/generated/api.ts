@@ -566,6 +566,8 @@ export interface Graphics {
   more: Record<string, unknown>;
 }
 
+export type GraphicsApi = "vulkan" | "gl";
+
 export interface ImageShape {
   format: string;
   width: number;
@@ -594,6 +596,8 @@ export interface Launch {
   last_frames?: number | null;
   /** Each submit ends a frame, for programs that never present. */
   frames_end_at_submit?: boolean;
+  /** By default whichever the program itself calls. */
+  api?: GraphicsApi | null;
 }
 
 export interface LegendEntry {

@@ -1,7 +1,7 @@
 use crate::{CANNOT_DO, layers, output};
 use anyhow::Result;
 use clap::ValueEnum;
-use framelens_file::settings::{Tracking, When};
+use framelens_file::settings::{Api, Tracking, When};
 use framelens_file::{EXTENSION, FrameEnds};
 use framelens_host::{Notice, Options, Recorded, Saved};
 use framelens_query::FrameRange;
@@ -57,12 +57,21 @@ pub struct Arguments {
     /// How to find the program's writes to mapped memory
     #[arg(long, value_enum, default_value = "pages", ignore_case = true)]
     track_memory: TrackMemory,
-    /// The graphics API to record
-    #[arg(long, value_parser = ["vulkan"], ignore_case = true)]
-    api: Option<String>,
+    /// The graphics API to record [default: whichever the program itself calls]
+    #[arg(long, value_enum, ignore_case = true)]
+    api: Option<ApiName>,
     /// The program and its arguments
     #[arg(required_unless_present = "print_env", trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum ApiName {
+    /// Also where a driver such as Zink or ANGLE makes the calls
+    Vulkan,
+    /// OpenGL and OpenGL ES
+    #[value(aliases = ["opengl", "gles"])]
+    Gl,
 }
 
 #[derive(ValueEnum, Clone, Copy)]
@@ -124,11 +133,19 @@ impl Arguments {
         }
     }
 
+    fn api(&self) -> Option<Api> {
+        self.api.map(|name| match name {
+            ApiName::Vulkan => Api::Vulkan,
+            ApiName::Gl => Api::Gl,
+        })
+    }
+
     fn options(&self) -> Options {
         let program =
             self.command.first().and_then(|program| Path::new(program).file_name()).unwrap_or("capture".as_ref());
         Options {
             output: self.output.clone().unwrap_or_else(|| Path::new(program).with_added_extension(EXTENSION)),
+            api: self.api(),
             when: self.when(),
             keyframe_interval: self.keyframe_interval,
             hot_key: Some(self.hot_key)
@@ -176,12 +193,13 @@ fn print_environment(options: Options, json: bool) -> Result<()> {
 }
 
 /// Why the user has less than they asked for, if they do.
-fn shortfall(when: When, recorded: &Recorded, files: &[Saved]) -> Option<String> {
+fn shortfall(arguments: &Arguments, recorded: &Recorded, files: &[Saved]) -> Option<String> {
     let hint = if recorded.frames == 0 { " (if it never presents, use --frame-end submit)" } else { "" };
     let ended = format!("the program ended after {}{hint}", output::counted(recorded.frames.into(), "frame"));
-    let why = match when {
+    let why = match arguments.when() {
         _ if !recorded.was_attached => {
-            "the program did not use Vulkan, or could not load the layer (try `framelens doctor`)".into()
+            let api = arguments.api().map_or("Vulkan or OpenGL", Api::title);
+            format!("the program did not use {api}, or could not load the layer (try `framelens doctor`)")
         }
         When::Frames { first, .. } if files.is_empty() => format!("{ended}, before frame {first}"),
         When::Frames { last, .. } if last > recorded.frames.max(1) => {
@@ -217,7 +235,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
         files.extend(if let Notice::Saved(file) = notice { Some(file) } else { None });
     })?;
     bar.finish_and_clear();
-    shortfall(arguments.when(), &recorded, &files).inspect(|message| output::tell(message));
+    shortfall(&arguments, &recorded, &files).inspect(|message| output::tell(message));
     if json {
         output::print_json(&serde_json::json!({"status": recorded.status, "files": files}))?;
     }

@@ -14,7 +14,8 @@ use framelens_file::settings::{Settings, When};
 use hot_key::HotKey;
 use names::Names;
 use recording::Recording;
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -94,16 +95,20 @@ impl<'a> Keeper<'a> {
         self.recordings.values().map(Recording::bytes).sum()
     }
 
-    /// Saves what is left. Processes that only looked at the driver are kept only if none rendered.
+    /// Saves what is left. Processes that only looked at the driver are kept only if none rendered, once each.
     pub fn finish(mut self, run_failed: bool, has_exited: &dyn Fn(u32) -> bool, notify: &mut dyn FnMut(Notice)) {
         self.tend(notify);
         let keeps_idle =
             !self.has_rendered() && matches!(self.settings.keeper, framelens_file::settings::Keeper::Watching(_));
         let mut recordings: Vec<_> = self.recordings.into_values().collect();
         recordings.sort_by_key(|recording| !recording.has_claimed());
-
+        if keeps_idle {
+            recordings.sort_by_cached_key(|recording| Reverse(recording.bytes()));
+        }
+        let mut idle_processes = BTreeSet::new();
         for recording in recordings {
-            let is_wanted = recording.has_rendered() || keeps_idle && self.settings.when == When::Always;
+            let is_wanted = recording.has_rendered()
+                || keeps_idle && self.settings.when == When::Always && idle_processes.insert(recording.pid);
             recording.finish(is_wanted, has_exited, &mut self.names, notify);
         }
         for kept in self.names.finish(run_failed) {

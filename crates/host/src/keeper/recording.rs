@@ -23,7 +23,7 @@ pub struct Recording<'a> {
     settings: &'a Settings,
     spool: Spool,
     path: PathBuf,
-    pid: u32,
+    pub pid: u32,
     pub triggers: Triggers,
     /// How many closed segments have become captures.
     handled: u32,

@@ -53,7 +53,11 @@ fn find_radv(named: Option<&str>, cancel: &Cancel) -> Result<String, Failure> {
     let (mut replayer, mut names) = (Replayer::default(), Vec::new());
     replayer.obey(cancel.clone());
     let listed = replayer.request(&Request::Devices, &mut |reply, _: &[u8]| {
-        names.extend(if let Reply::Device(device) = reply { Some(device.name) } else { None });
+        if let Reply::Device(device) = reply
+            && device.api == framelens_file::settings::Api::Vulkan.name()
+        {
+            names.push(device.name);
+        }
         Ok(())
     });
     cancel.check()?;

@@ -1,6 +1,6 @@
 //! Runs a program under `framelens capture`, which stays its keeper as it does from a shell.
 
-use crate::api::{Launch, Mode};
+use crate::api::{GraphicsApi, Launch, Mode};
 use crate::folders::{self, cannot_write};
 use crate::wrong;
 use framelens_file::EXTENSION;
@@ -85,6 +85,10 @@ impl Launched {
                 Mode::FlightRecorder => Some(format!("--last={}", launch.last_frames.unwrap_or(DEFAULT_LAST_FRAMES))),
             });
             command.args(launch.frames_end_at_submit.then_some("--frame-end=submit"));
+            command.args(launch.api.map(|api| match api {
+                GraphicsApi::Vulkan => "--api=vulkan",
+                GraphicsApi::Gl => "--api=gl",
+            }));
             command.arg("--").arg(&program).args(&launch.arguments).current_dir(&folder).envs(&launch.environment);
             let ((pipe, output), printed) = (io::pipe()?, Arc::clone(&printed));
             let keeper =

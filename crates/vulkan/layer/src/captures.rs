@@ -1,6 +1,5 @@
 //! Carries out the schedule: takes keyframes and ends captures, between the program's calls on its queues.
 
-use crate::application;
 use crate::device::{self, Device};
 use crate::pictures::{self, PATIENCE};
 use crate::recorder::Recorder;
@@ -59,14 +58,14 @@ pub unsafe fn before_event(device: &Device, call: &mut Call) -> Markers {
     let markers = markers.unwrap_or_default();
     step(session, true);
     if markers.begin_capture {
-        application::begin(session);
+        session.begin_capture();
     }
     markers
 }
 
 pub unsafe fn after_event(session: &Session, markers: Markers) {
     if markers.end_capture {
-        application::end(session, true);
+        session.end_capture();
     } else if markers.end_frame {
         end_frame(session);
     }
@@ -149,6 +148,6 @@ unsafe fn take_keyframe(
     let taken = keyframe::take(&recorder.state, &Objects { recorder, devices }, frame);
     let keyframe =
         taken.inspect_err(|cause| warn(&format!("no keyframe could be taken at frame {frame}: {cause}"))).ok()?;
-    keyframe.lacks.into_iter().for_each(|what| recorder.unrecorded(what));
+    keyframe.lacks.iter().for_each(|what| recorder.stream.unrecorded(what));
     Some(keyframe.records)
 }

@@ -131,7 +131,7 @@ pub unsafe fn create(instance: &Arc<Instance>, call: &mut Call) -> i64 {
         recorder.stream.fact(&Fact::Device(std::mem::take(&mut description)));
         recorder.stream.fact(&Fact::Hidden(hidden));
         for name in requested.iter().filter(|name| !offers::is_recorded(name)) {
-            recorder.unrecorded(format!("the use of {name}, which another layer provides"));
+            recorder.stream.unrecorded(&format!("the use of {name}, which another layer provides"));
         }
         recorder.call(instance.owner(), call, Some(result))
     });

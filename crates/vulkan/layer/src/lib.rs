@@ -3,7 +3,6 @@
 //! Every function here is reached from the loader, so the API crate's safety contract holds for what it is given.
 //! Our own work runs inside [`session::Session::record`], which turns a panic into the end of the recording.
 
-mod application;
 mod calls;
 mod captures;
 mod commands;
@@ -56,7 +55,7 @@ pub struct Negotiation {
     get_physical_device_proc_addr: Option<vk::layer::PFN_vkGetPhysicalDeviceProcAddr>,
 }
 
-/// Failing here makes the loader leave the layer out, so a program that cannot be recorded runs as it would.
+/// The loader asks for each instance. Failing makes it leave the layer out, so a program that cannot be recorded runs as it would.
 ///
 /// # Safety
 /// `negotiation` is the loader's `VkNegotiateLayerInterface`.
@@ -64,7 +63,7 @@ pub struct Negotiation {
 pub unsafe extern "system" fn vkNegotiateLoaderLayerInterfaceVersion(negotiation: *mut Negotiation) -> vk::Result {
     const VERSION: u32 = 2;
     let negotiation = &mut *negotiation;
-    if negotiation.version < VERSION || session::Session::start().is_none() {
+    if negotiation.version < VERSION || session::serves_another_api() || session::Session::start().is_none() {
         return vk::Result::ERROR_INITIALIZATION_FAILED;
     }
     negotiation.version = VERSION;

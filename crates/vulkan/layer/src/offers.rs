@@ -46,7 +46,7 @@ pub unsafe extern "system" fn framelens_enumerate_instance_extensions(
     out: *mut vk::ExtensionProperties,
 ) -> vk::Result {
     let next = |count, out| ((*chain).next_layer)((*chain).next_link, layer, count, out);
-    if !layer.is_null() {
+    if !layer.is_null() || crate::session::serves_another_api() {
         return next(count, out);
     }
     let (shown, hidden): (Vec<_>, Vec<_>) =

@@ -58,7 +58,7 @@ pub unsafe fn submit(device: &Arc<Device>, call: &mut Call) -> i64 {
     if result < 0 {
         let error = VulkanNames::of_result(Returned::from_number(result));
         session.record(|recorder| {
-            recorder.unrecorded(format!("the failure of a submit with {error}"));
+            recorder.stream.unrecorded(&format!("the failure of a submit with {error}"));
             Ok(())
         });
     }

@@ -4,13 +4,12 @@ use crate::commands;
 use crate::ids::{Findings, Handles, Owner, Reading};
 use crate::mapped::Mapped;
 use crate::rules::Rules;
+use framelens_file::Head;
 use framelens_file::settings::{Settings, When};
-use framelens_file::{Fact, Head};
-use framelens_recorder::{PageWatcher, Schedule, Stream, thread_number, warn};
+use framelens_recorder::{PageWatcher, Schedule, Stream, thread_number};
 use framelens_schema::{Arena, First, KeepIds, Malformed, Source, wire};
 use framelens_vulkan_api::{Call, Command, HandleKind, VulkanNames, schema};
 use framelens_vulkan_state::{Outcome, State, is_queue_event};
-use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 pub struct Recorder {
@@ -23,7 +22,6 @@ pub struct Recorder {
     pub arena: Arena,
     encoded: Vec<u8>,
     findings: Findings,
-    reported: FxHashSet<String>,
 }
 
 /// A call that the state has followed, and that is not in the stream yet.
@@ -47,7 +45,6 @@ impl Recorder {
             arena: Arena::new(),
             encoded: Vec::new(),
             findings: Findings::default(),
-            reported: FxHashSet::default(),
         }
     }
 
@@ -128,15 +125,7 @@ impl Recorder {
         for tag in findings.unknown_tags.drain(..) {
             let name =
                 VulkanNames::of("VkStructureType", tag.into()).map_or_else(|| format!("of type {tag}"), String::from);
-            self.unrecorded(format!("the structure {name} in a pNext chain"));
-        }
-    }
-
-    /// Tells the user, now and in the capture, of something that the capture lacks.
-    pub fn unrecorded(&mut self, what: String) {
-        if self.reported.insert(what.clone()) {
-            warn(&format!("not recorded: {what}"));
-            self.stream.fact(&Fact::Unrecorded(what));
+            self.stream.unrecorded(&format!("the structure {name} in a pNext chain"));
         }
     }
 }

@@ -2,21 +2,19 @@
 
 use crate::Result;
 use crate::capture::{Capture, Step};
+use framelens_engine::CallList;
 use framelens_file::Head;
-use framelens_query::{CallInfo, Replies, Reply};
+use framelens_query::CallInfo;
 use framelens_schema::wire::{Log, split_call};
 use framelens_schema::{First, show_value, view};
 use framelens_vulkan_api::VulkanNames;
 
-const BATCH: usize = 512;
-
-pub fn list(capture: &mut Capture, only: Option<u32>, replies: &mut dyn Replies) -> Result {
-    let (frames, mut batch) = (capture.files.frames(), Vec::new());
+pub fn list(capture: &mut Capture, list: &mut CallList) -> Result {
     while let Some(Step { record, schema, frame, in_keyframe }) = capture.next()? {
-        match only {
-            Some(only) if frame < only || in_keyframe => continue,
-            Some(only) if frame > only => break,
-            _ => {}
+        if list.ends_before(frame) {
+            break;
+        } else if !list.wants(frame, in_keyframe) {
+            continue;
         }
         let mut add = |(number, bytes), thread, owner: Option<u64>, result: Option<i64>, added| -> Result {
             let layout = schema.layout(number)?;
@@ -31,13 +29,8 @@ pub fn list(capture: &mut Capture, only: Option<u32>, replies: &mut dyn Replies)
                 .as_ref()
                 .zip(result)
                 .map(|(element, value)| show_value(element, value, &VulkanNames));
-            let (frame, name) =
-                ((frames.contains(frame) && !in_keyframe).then_some(frame), layout.definition.name.clone());
-            batch.push(CallInfo { frame, thread, name, arguments, result, added });
-            if batch.len() == BATCH {
-                replies.send(Reply::Calls(std::mem::take(&mut batch)), &[])?;
-            }
-            Ok(())
+            let (frame, name) = (list.shown_frame(frame, in_keyframe), layout.definition.name.clone());
+            Ok(list.add(CallInfo { frame, thread, name, arguments, result, added })?)
         };
         match record.head {
             Head::Call { thread, result, added } => add(split_call(record.body)?, thread, None, result, added)?,
@@ -47,5 +40,5 @@ pub fn list(capture: &mut Capture, only: Option<u32>, replies: &mut dyn Replies)
             _ => {}
         }
     }
-    Ok(replies.send(Reply::Calls(batch), &[])?)
+    Ok(())
 }

@@ -17,8 +17,9 @@ mod stage;
 mod trim;
 mod views;
 
-pub use engine::{Engine, Tools};
+pub use engine::Vulkan;
 
+use framelens_engine::Tools;
 use framelens_query::{Failure, FailureKind};
 use framelens_schema::Malformed;
 use framelens_vulkan_api::{VulkanNames, vk};
@@ -43,13 +44,13 @@ impl From<Error> for Failure {
 
 impl From<Malformed> for Error {
     fn from(cause: Malformed) -> Self {
-        bad_file(format!("the capture is malformed: {cause}"))
+        Error(framelens_engine::malformed(cause))
     }
 }
 
 impl From<framelens_file::Error> for Error {
     fn from(cause: framelens_file::Error) -> Self {
-        bad_file(format!("cannot read the capture: {cause}"))
+        Error(framelens_engine::unreadable(cause))
     }
 }
 

@@ -11,7 +11,7 @@ mod textures;
 
 pub use framelens_inspect::Treatment;
 pub use interface::{ShaderSet, misfits};
-pub use plan::{Compile, Plan};
+pub use plan::Plan;
 
 use crate::Result;
 use crate::executor::{Executor, destroy};

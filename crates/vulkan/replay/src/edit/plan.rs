@@ -2,15 +2,13 @@
 
 use crate::frame::{Drawn, Entry, Frame, Place, Shader};
 use crate::{Result, bad_request, unsupported};
+use framelens_engine::Compile;
 use framelens_inspect::{Schedule, ShaderEdits, Treatment, named_ranges};
 use framelens_query::*;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
-
-/// Gives the code and its entry point, with warnings. It is given the old entry point and SPIR-V version.
-pub type Compile = fn(&ShaderSource, Stage, &str, u32) -> Result<(Vec<u32>, String, Vec<Diagnostic>), Vec<Diagnostic>>;
 
 /// The original is kept so that its address stays its own.
 type Edited = FxHashMap<(*const Shader, bool, u64), [Rc<Shader>; 2]>;
@@ -37,10 +35,6 @@ fn names(wanted: ShaderId, shader: &Shader) -> bool {
 }
 
 impl Plan {
-    pub fn named_frames(edits: &[Edit]) -> Vec<u32> {
-        framelens_inspect::named_frames(edits)
-    }
-
     /// Checks the events of one frame, and turns its groups and passes into ranges.
     pub fn spell_out(edits: &mut [Edit], frame: &Frame) -> Result {
         for range in named_ranges(edits).filter(|range| range.frame == frame.number) {

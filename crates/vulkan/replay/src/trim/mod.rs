@@ -8,21 +8,19 @@ mod source;
 mod write;
 
 use crate::Result;
-use crate::capture::{Capture, Files};
+use crate::capture::Capture;
 use crate::executor::{Executor, Purpose, lend};
-use framelens_query::{FrameRange, Replies, Trim};
+use framelens_engine::Job;
+use framelens_query::{FrameRange, Trim};
 use source::Source;
 
-pub fn run(files: &Files, device: Option<String>, request: &Trim, replies: &mut dyn Replies) -> Result {
-    let frames: FrameRange = request.frames.unwrap_or(files.frames());
-    files.require(frames)?;
+pub fn run(Job { files, device, replies, .. }: Job, frames: FrameRange, request: &Trim) -> Result {
     let mut capture = Capture::at(files, frames.first)?;
     let mut keyframe = None;
     if capture.frame() < frames.first {
-        keyframe =
-            Executor::new(&capture, device, Purpose::Quiet, lend(replies))?.keyframe_at(&mut capture, frames.first)?;
+        keyframe = Executor::new(&capture, device.clone(), Purpose::Quiet, lend(replies))?
+            .keyframe_at(&mut capture, frames.first)?;
     }
-    let source =
-        Source { files, frames, keyframe, whole_tail: request.whole_tail && frames.last == files.frames().last };
+    let source = Source { files, frames, keyframe, whole_tail: request.whole_tail };
     write::capture(&source, &reach::Reach::of(&source)?, request.output.as_ref())
 }

@@ -1,0 +1,57 @@
+//! The files of one capture.
+
+use crate::{Result, unreadable};
+use framelens_file::Outline;
+use framelens_query::{FailureKind, FrameRange};
+use std::ffi::OsString;
+use std::fs::File;
+use std::os::unix::fs::MetadataExt;
+
+/// A capture's file, and any that continue it. They may be growing: only what their outlines saw is read.
+pub struct Files(pub(crate) Vec<(File, Outline)>);
+
+impl Files {
+    pub fn open<'a>(paths: impl IntoIterator<Item = &'a OsString>) -> Result<Self> {
+        let open = |path| {
+            let file = File::open(path).map_err(framelens_file::Error::Io)?;
+            Outline::read(&file).map(|outline| (file, outline))
+        };
+        let mut files = Files(paths.into_iter().map(open).collect::<Result<_, _>>().map_err(unreadable)?);
+        // A continuation that had only just been opened adds nothing.
+        files.0.truncate(1 + files.0.iter().skip(1).take_while(|(_, outline)| outline.process().is_some()).count());
+        if files.0.first().and_then(|(_, outline)| outline.process()).is_none() {
+            return Err(FailureKind::BadFile.because("the capture is cut short before its first call"));
+        }
+        Ok(files)
+    }
+
+    pub fn api(&self) -> &str {
+        self.0[0].1.process().map_or("", |process| &process.api)
+    }
+
+    /// The outline that has all the facts.
+    pub fn last(&self) -> &Outline {
+        &self.0[self.0.len() - 1].1
+    }
+
+    pub fn frames(&self) -> FrameRange {
+        let first = self.0[0].1.frames().first;
+        FrameRange { first, last: self.0.iter().map(|(_, outline)| outline.last_ended_frame).fold(first, u32::max) }
+    }
+
+    /// Whether the files differ at most in their attachments, which are added in place.
+    pub(crate) fn has_records_of(&self, other: &Files) -> bool {
+        let identity = |(file, outline): &(File, Outline)| {
+            (file.metadata().ok().map(|file| file.ino()), outline.readable_bytes, outline.facts.clone())
+        };
+        self.0.iter().map(identity).eq(other.0.iter().map(identity))
+    }
+
+    pub fn require(&self, wanted: FrameRange) -> Result {
+        let frames = self.frames();
+        if frames.contains(wanted.first) && frames.contains(wanted.last) {
+            return Ok(());
+        }
+        Err(FailureKind::BadRequest.because(format!("the capture holds {frames}, not {wanted}")))
+    }
+}

@@ -1,0 +1,25 @@
+//! What a replay process does whatever the API: it reads captures, keeps a frame open, and routes requests.
+
+mod backend;
+mod calls;
+mod files;
+mod records;
+mod requests;
+
+pub use backend::{Backend, Compile, Job, LiveFrame, Tools};
+pub use calls::CallList;
+pub use files::Files;
+pub use records::{Placed, Records};
+pub use requests::Engine;
+
+use framelens_query::{Failure, FailureKind};
+
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
+
+pub fn malformed(cause: framelens_schema::Malformed) -> Failure {
+    FailureKind::BadFile.because(format!("the capture is malformed: {cause}"))
+}
+
+pub fn unreadable(cause: framelens_file::Error) -> Failure {
+    FailureKind::BadFile.because(format!("cannot read the capture: {cause}"))
+}
