@@ -17,7 +17,7 @@ pub use definition::{Definition, Element, Length, Member, Shape};
 pub use encode::{Scope, Source, Span, encode};
 pub use flat::Flat;
 pub use table::{Layout, Schema};
-pub use view::{Names, show_value, view};
+pub use view::{Names, show_bytes, show_float, show_value, view};
 
 /// How deeply structures may nest, counting extension chains. Vulkan needs 6.
 pub const MAX_DEPTH: usize = 16;

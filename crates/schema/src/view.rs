@@ -87,13 +87,10 @@ impl Viewer<'_> {
         let Some(count) = self.input.nullable_length()? else { return Ok(Value::Null) };
         match element {
             Element::Char => Ok(String::from_utf8_lossy(self.input.bytes(count)?).into()),
-            Element::Byte => {
-                let shown = self.input.bytes(count)?.iter().take(SHOWN_BYTES);
-                Ok(json!({"bytes": count, "hex": shown.map(|byte| format!("{byte:02x}")).collect::<String>()}))
-            }
+            Element::Byte => Ok(show_bytes(self.input.bytes(count)?)),
             Element::Word => {
                 let words = (0..count).map(|_| self.word()).collect::<Result<Vec<_>, _>>()?;
-                let floats: Vec<_> = words.iter().map(|&word| float(word)).collect();
+                let floats: Vec<_> = words.iter().map(|&word| show_float(f32::from_bits(word))).collect();
                 Ok(json!({"float32": floats, "uint32": words}))
             }
             _ if count == 1 && field.is_single_pointer() => self.element(field.kind, element, depth),
@@ -109,7 +106,7 @@ impl Viewer<'_> {
         Ok(match kind {
             Kind::Byte => self.input.bytes(1)?[0].into(),
             Kind::I32 | Kind::I64 => show_value(element, self.input.signed()?, self.names),
-            Kind::Raw32 => float(self.word()?),
+            Kind::Raw32 => show_float(f32::from_bits(self.word()?)),
             Kind::Text => match self.input.nullable_length()? {
                 Some(length) => String::from_utf8_lossy(self.input.bytes(length)?).into(),
                 None => Value::Null,
@@ -133,7 +130,13 @@ impl Viewer<'_> {
 }
 
 /// Goes through the shortest decimal form, so that 0.1 does not show as 0.10000000149. JSON has no NaN or infinity.
-fn float(bits: u32) -> Value {
-    let text = f32::from_bits(bits).to_string();
+pub fn show_float(number: impl ToString) -> Value {
+    let text = number.to_string();
     text.parse().ok().and_then(serde_json::Number::from_f64).map_or(Value::String(text), Value::Number)
+}
+
+/// Data by its length and its first bytes.
+pub fn show_bytes(bytes: &[u8]) -> Value {
+    let shown = bytes.iter().take(SHOWN_BYTES);
+    json!({"bytes": bytes.len(), "hex": shown.map(|byte| format!("{byte:02x}")).collect::<String>()})
 }

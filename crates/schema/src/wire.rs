@@ -12,7 +12,7 @@ pub fn put(out: &mut Vec<u8>, mut value: u64) {
 }
 
 #[inline(always)]
-pub(crate) fn put_signed(out: &mut Vec<u8>, value: i64) {
+pub fn put_signed(out: &mut Vec<u8>, value: i64) {
     put(out, ((value << 1) ^ (value >> 63)) as u64);
 }
 

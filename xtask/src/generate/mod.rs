@@ -1,9 +1,10 @@
-//! Turns vk.xml and annotations.toml into the files of `crates/vulkan/api/src/generated`, and the server's types
-//! into those of the page.
+//! Turns vk.xml and annotations.toml into the files of `crates/vulkan/api/src/generated`, GL's registries
+//! likewise, and the server's types into those of the page.
 
 mod definitions;
 mod enums;
 mod formats;
+mod gl;
 mod registry;
 mod rust;
 mod typescript;
@@ -59,7 +60,7 @@ pub fn run(check: bool) -> Result<()> {
     ];
     let files = files.map(|(name, text)| (api.join("src/generated").join(name), text));
     let page_types = (crate::workspace_root().join("web/src/generated/api.ts"), typescript::types()?);
-    for (path, text) in files.into_iter().chain([page_types]) {
+    for (path, text) in files.into_iter().chain([page_types]).chain(gl::files()?) {
         if std::fs::read_to_string(&path).ok().as_ref() != Some(&text) {
             ensure!(!check, "{} is out of date: run `cargo xtask generate`", path.display());
             std::fs::write(path, text)?;

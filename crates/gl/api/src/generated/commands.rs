@@ -1,0 +1,7184 @@
+// Written by `cargo xtask generate` from gl.xml, glx.xml and egl.xml, which are copyright
+// The Khronos Group Inc. and licensed under Apache-2.0. Do not edit.
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u16)]
+pub enum Command {
+EglBindAPI,
+EglBindTexImage,
+EglBindWaylandDisplayWL,
+EglChooseConfig,
+EglClientSignalSyncEXT,
+EglClientWaitSync,
+EglClientWaitSyncKHR,
+EglClientWaitSyncNV,
+EglCompositorBindTexWindowEXT,
+EglCompositorSetContextAttributesEXT,
+EglCompositorSetContextListEXT,
+EglCompositorSetSizeEXT,
+EglCompositorSetWindowAttributesEXT,
+EglCompositorSetWindowListEXT,
+EglCompositorSwapPolicyEXT,
+EglCopyBuffers,
+EglCreateContext,
+EglCreateDRMImageMESA,
+EglCreateFenceSyncNV,
+EglCreateImage,
+EglCreateImageKHR,
+EglCreateNativeClientBufferANDROID,
+EglCreatePbufferFromClientBuffer,
+EglCreatePbufferSurface,
+EglCreatePixmapSurface,
+EglCreatePixmapSurfaceHI,
+EglCreatePlatformPixmapSurface,
+EglCreatePlatformPixmapSurfaceEXT,
+EglCreatePlatformWindowSurface,
+EglCreatePlatformWindowSurfaceEXT,
+EglCreateStreamAttribKHR,
+EglCreateStreamFromFileDescriptorKHR,
+EglCreateStreamKHR,
+EglCreateStreamProducerSurfaceKHR,
+EglCreateStreamSyncNV,
+EglCreateSync,
+EglCreateSync64KHR,
+EglCreateSyncKHR,
+EglCreateWaylandBufferFromImageWL,
+EglCreateWindowSurface,
+EglDebugMessageControlKHR,
+EglDestroyContext,
+EglDestroyImage,
+EglDestroyImageKHR,
+EglDestroyStreamKHR,
+EglDestroySurface,
+EglDestroySync,
+EglDestroySyncKHR,
+EglDestroySyncNV,
+EglDupNativeFenceFDANDROID,
+EglExportDMABUFImageMESA,
+EglExportDMABUFImageQueryMESA,
+EglExportDRMImageMESA,
+EglFenceNV,
+EglGetCompositorTimingANDROID,
+EglGetCompositorTimingSupportedANDROID,
+EglGetConfigAttrib,
+EglGetConfigs,
+EglGetCurrentContext,
+EglGetCurrentDisplay,
+EglGetCurrentSurface,
+EglGetDisplay,
+EglGetDisplayDriverConfig,
+EglGetDisplayDriverName,
+EglGetError,
+EglGetFrameTimestampSupportedANDROID,
+EglGetFrameTimestampsANDROID,
+EglGetMscRateANGLE,
+EglGetNativeClientBufferANDROID,
+EglGetNextFrameIdANDROID,
+EglGetOutputLayersEXT,
+EglGetOutputPortsEXT,
+EglGetPlatformDisplay,
+EglGetPlatformDisplayEXT,
+EglGetProcAddress,
+EglGetStreamFileDescriptorKHR,
+EglGetSyncAttrib,
+EglGetSyncAttribKHR,
+EglGetSyncAttribNV,
+EglGetSystemTimeFrequencyNV,
+EglGetSystemTimeNV,
+EglInitialize,
+EglLabelObjectKHR,
+EglLockSurfaceKHR,
+EglMakeCurrent,
+EglOutputLayerAttribEXT,
+EglOutputPortAttribEXT,
+EglPostSubBufferNV,
+EglPresentationTimeANDROID,
+EglQueryAPI,
+EglQueryContext,
+EglQueryDebugKHR,
+EglQueryDeviceAttribEXT,
+EglQueryDeviceBinaryEXT,
+EglQueryDeviceStringEXT,
+EglQueryDevicesEXT,
+EglQueryDisplayAttribEXT,
+EglQueryDisplayAttribKHR,
+EglQueryDisplayAttribNV,
+EglQueryDmaBufFormatsEXT,
+EglQueryDmaBufModifiersEXT,
+EglQueryNativeDisplayNV,
+EglQueryNativePixmapNV,
+EglQueryNativeWindowNV,
+EglQueryOutputLayerAttribEXT,
+EglQueryOutputLayerStringEXT,
+EglQueryOutputPortAttribEXT,
+EglQueryOutputPortStringEXT,
+EglQueryStreamAttribKHR,
+EglQueryStreamConsumerEventNV,
+EglQueryStreamKHR,
+EglQueryStreamMetadataNV,
+EglQueryStreamTimeKHR,
+EglQueryStreamu64KHR,
+EglQueryString,
+EglQuerySupportedCompressionRatesEXT,
+EglQuerySurface,
+EglQuerySurface64KHR,
+EglQuerySurfacePointerANGLE,
+EglQueryWaylandBufferWL,
+EglReleaseTexImage,
+EglReleaseThread,
+EglResetStreamNV,
+EglSetBlobCacheFuncsANDROID,
+EglSetDamageRegionKHR,
+EglSetStreamAttribKHR,
+EglSetStreamMetadataNV,
+EglSignalSyncKHR,
+EglSignalSyncNV,
+EglStreamAcquireImageNV,
+EglStreamAttribKHR,
+EglStreamConsumerAcquireAttribKHR,
+EglStreamConsumerAcquireKHR,
+EglStreamConsumerGLTextureExternalAttribsNV,
+EglStreamConsumerGLTextureExternalKHR,
+EglStreamConsumerOutputEXT,
+EglStreamConsumerReleaseAttribKHR,
+EglStreamConsumerReleaseKHR,
+EglStreamFlushNV,
+EglStreamImageConsumerConnectNV,
+EglStreamReleaseImageNV,
+EglSurfaceAttrib,
+EglSwapBuffers,
+EglSwapBuffersRegion2NOK,
+EglSwapBuffersRegionNOK,
+EglSwapBuffersWithDamageEXT,
+EglSwapBuffersWithDamageKHR,
+EglSwapInterval,
+EglTerminate,
+EglUnbindWaylandDisplayWL,
+EglUnlockSurfaceKHR,
+EglUnsignalSyncEXT,
+EglWaitClient,
+EglWaitGL,
+EglWaitNative,
+EglWaitSync,
+EglWaitSyncKHR,
+AddedBufferReadback,
+AddedBufferWrite,
+AddedClientArrays,
+AddedContext,
+AddedDestroyContext,
+AddedDestroyDrawable,
+AddedDrawable,
+AddedInterface,
+AddedMakeCurrent,
+AddedPicture,
+AddedReadback,
+Accum,
+AccumxOES,
+AcquireKeyedMutexWin32EXT,
+ActiveProgramEXT,
+ActiveShaderProgram,
+ActiveShaderProgramEXT,
+ActiveStencilFaceEXT,
+ActiveTexture,
+ActiveTextureARB,
+ActiveVaryingNV,
+AlphaFragmentOp1ATI,
+AlphaFragmentOp2ATI,
+AlphaFragmentOp3ATI,
+AlphaFunc,
+AlphaFuncQCOM,
+AlphaFuncx,
+AlphaFuncxOES,
+AlphaToCoverageDitherControlNV,
+ApplyFramebufferAttachmentCMAAINTEL,
+ApplyTextureEXT,
+AreProgramsResidentNV,
+AreTexturesResident,
+AreTexturesResidentEXT,
+ArrayElement,
+ArrayElementEXT,
+ArrayObjectATI,
+AsyncCopyBufferSubDataNVX,
+AsyncCopyImageSubDataNVX,
+AsyncMarkerSGIX,
+AttachObjectARB,
+AttachShader,
+Begin,
+BeginConditionalRender,
+BeginConditionalRenderNV,
+BeginConditionalRenderNVX,
+BeginFragmentShaderATI,
+BeginOcclusionQueryNV,
+BeginPerfMonitorAMD,
+BeginPerfQueryINTEL,
+BeginQuery,
+BeginQueryARB,
+BeginQueryEXT,
+BeginQueryIndexed,
+BeginTransformFeedback,
+BeginTransformFeedbackEXT,
+BeginTransformFeedbackNV,
+BeginVertexShaderEXT,
+BeginVideoCaptureNV,
+BindAttribLocation,
+BindAttribLocationARB,
+BindBuffer,
+BindBufferARB,
+BindBufferBase,
+BindBufferBaseEXT,
+BindBufferBaseNV,
+BindBufferOffsetEXT,
+BindBufferOffsetNV,
+BindBufferRange,
+BindBufferRangeEXT,
+BindBufferRangeNV,
+BindBuffersBase,
+BindBuffersRange,
+BindFragDataLocation,
+BindFragDataLocationEXT,
+BindFragDataLocationIndexed,
+BindFragDataLocationIndexedEXT,
+BindFragmentShaderATI,
+BindFramebuffer,
+BindFramebufferEXT,
+BindFramebufferOES,
+BindImageTexture,
+BindImageTextureEXT,
+BindImageTextures,
+BindLightParameterEXT,
+BindMaterialParameterEXT,
+BindMultiTextureEXT,
+BindParameterEXT,
+BindProgramARB,
+BindProgramNV,
+BindProgramPipeline,
+BindProgramPipelineEXT,
+BindRenderbuffer,
+BindRenderbufferEXT,
+BindRenderbufferOES,
+BindSampler,
+BindSamplers,
+BindShadingRateImageNV,
+BindTexGenParameterEXT,
+BindTexture,
+BindTextureEXT,
+BindTextureUnit,
+BindTextureUnitParameterEXT,
+BindTextures,
+BindTransformFeedback,
+BindTransformFeedbackNV,
+BindVertexArray,
+BindVertexArrayAPPLE,
+BindVertexArrayOES,
+BindVertexBuffer,
+BindVertexBuffers,
+BindVertexShaderEXT,
+BindVideoCaptureStreamBufferNV,
+BindVideoCaptureStreamTextureNV,
+Binormal3bEXT,
+Binormal3bvEXT,
+Binormal3dEXT,
+Binormal3dvEXT,
+Binormal3fEXT,
+Binormal3fvEXT,
+Binormal3iEXT,
+Binormal3ivEXT,
+Binormal3sEXT,
+Binormal3svEXT,
+BinormalPointerEXT,
+Bitmap,
+BitmapxOES,
+BlendBarrier,
+BlendBarrierKHR,
+BlendBarrierNV,
+BlendColor,
+BlendColorEXT,
+BlendColorxOES,
+BlendEquation,
+BlendEquationEXT,
+BlendEquationIndexedAMD,
+BlendEquationOES,
+BlendEquationSeparate,
+BlendEquationSeparateEXT,
+BlendEquationSeparateIndexedAMD,
+BlendEquationSeparateOES,
+BlendEquationSeparatei,
+BlendEquationSeparateiARB,
+BlendEquationSeparateiEXT,
+BlendEquationSeparateiOES,
+BlendEquationi,
+BlendEquationiARB,
+BlendEquationiEXT,
+BlendEquationiOES,
+BlendFunc,
+BlendFuncIndexedAMD,
+BlendFuncSeparate,
+BlendFuncSeparateEXT,
+BlendFuncSeparateINGR,
+BlendFuncSeparateIndexedAMD,
+BlendFuncSeparateOES,
+BlendFuncSeparatei,
+BlendFuncSeparateiARB,
+BlendFuncSeparateiEXT,
+BlendFuncSeparateiOES,
+BlendFunci,
+BlendFunciARB,
+BlendFunciEXT,
+BlendFunciOES,
+BlendParameteriNV,
+BlitFramebuffer,
+BlitFramebufferANGLE,
+BlitFramebufferEXT,
+BlitFramebufferNV,
+BlitNamedFramebuffer,
+BufferAddressRangeNV,
+BufferAttachMemoryNV,
+BufferData,
+BufferDataARB,
+BufferPageCommitmentARB,
+BufferPageCommitmentMemNV,
+BufferParameteriAPPLE,
+BufferStorage,
+BufferStorageEXT,
+BufferStorageExternalEXT,
+BufferStorageMemEXT,
+BufferSubData,
+BufferSubDataARB,
+CallCommandListNV,
+CallList,
+CallLists,
+CheckFramebufferStatus,
+CheckFramebufferStatusEXT,
+CheckFramebufferStatusOES,
+CheckNamedFramebufferStatus,
+CheckNamedFramebufferStatusEXT,
+ClampColor,
+ClampColorARB,
+Clear,
+ClearAccum,
+ClearAccumxOES,
+ClearBufferData,
+ClearBufferSubData,
+ClearBufferfi,
+ClearBufferfv,
+ClearBufferiv,
+ClearBufferuiv,
+ClearColor,
+ClearColorIiEXT,
+ClearColorIuiEXT,
+ClearColorx,
+ClearColorxOES,
+ClearDepth,
+ClearDepthdNV,
+ClearDepthf,
+ClearDepthfOES,
+ClearDepthx,
+ClearDepthxOES,
+ClearIndex,
+ClearNamedBufferData,
+ClearNamedBufferDataEXT,
+ClearNamedBufferSubData,
+ClearNamedBufferSubDataEXT,
+ClearNamedFramebufferfi,
+ClearNamedFramebufferfv,
+ClearNamedFramebufferiv,
+ClearNamedFramebufferuiv,
+ClearPixelLocalStorageuiEXT,
+ClearStencil,
+ClearTexImage,
+ClearTexImageEXT,
+ClearTexSubImage,
+ClearTexSubImageEXT,
+ClientActiveTexture,
+ClientActiveTextureARB,
+ClientActiveVertexStreamATI,
+ClientAttribDefaultEXT,
+ClientWaitSemaphoreui64NVX,
+ClientWaitSync,
+ClientWaitSyncAPPLE,
+ClipControl,
+ClipControlEXT,
+ClipPlane,
+ClipPlanef,
+ClipPlanefIMG,
+ClipPlanefOES,
+ClipPlanex,
+ClipPlanexIMG,
+ClipPlanexOES,
+Color3b,
+Color3bv,
+Color3d,
+Color3dv,
+Color3f,
+Color3fVertex3fSUN,
+Color3fVertex3fvSUN,
+Color3fv,
+Color3hNV,
+Color3hvNV,
+Color3i,
+Color3iv,
+Color3s,
+Color3sv,
+Color3ub,
+Color3ubv,
+Color3ui,
+Color3uiv,
+Color3us,
+Color3usv,
+Color3xOES,
+Color3xvOES,
+Color4b,
+Color4bv,
+Color4d,
+Color4dv,
+Color4f,
+Color4fNormal3fVertex3fSUN,
+Color4fNormal3fVertex3fvSUN,
+Color4fv,
+Color4hNV,
+Color4hvNV,
+Color4i,
+Color4iv,
+Color4s,
+Color4sv,
+Color4ub,
+Color4ubVertex2fSUN,
+Color4ubVertex2fvSUN,
+Color4ubVertex3fSUN,
+Color4ubVertex3fvSUN,
+Color4ubv,
+Color4ui,
+Color4uiv,
+Color4us,
+Color4usv,
+Color4x,
+Color4xOES,
+Color4xvOES,
+ColorFormatNV,
+ColorFragmentOp1ATI,
+ColorFragmentOp2ATI,
+ColorFragmentOp3ATI,
+ColorMask,
+ColorMaskIndexedEXT,
+ColorMaski,
+ColorMaskiEXT,
+ColorMaskiOES,
+ColorMaterial,
+ColorP3ui,
+ColorP3uiv,
+ColorP4ui,
+ColorP4uiv,
+ColorPointer,
+ColorPointerEXT,
+ColorPointerListIBM,
+ColorPointervINTEL,
+ColorSubTable,
+ColorSubTableEXT,
+ColorTable,
+ColorTableEXT,
+ColorTableParameterfv,
+ColorTableParameterfvSGI,
+ColorTableParameteriv,
+ColorTableParameterivSGI,
+ColorTableSGI,
+CombinerInputNV,
+CombinerOutputNV,
+CombinerParameterfNV,
+CombinerParameterfvNV,
+CombinerParameteriNV,
+CombinerParameterivNV,
+CombinerStageParameterfvNV,
+CommandListSegmentsNV,
+CompileCommandListNV,
+CompileShader,
+CompileShaderARB,
+CompileShaderIncludeARB,
+CompressedMultiTexImage1DEXT,
+CompressedMultiTexImage2DEXT,
+CompressedMultiTexImage3DEXT,
+CompressedMultiTexSubImage1DEXT,
+CompressedMultiTexSubImage2DEXT,
+CompressedMultiTexSubImage3DEXT,
+CompressedTexImage1D,
+CompressedTexImage1DARB,
+CompressedTexImage2D,
+CompressedTexImage2DARB,
+CompressedTexImage3D,
+CompressedTexImage3DARB,
+CompressedTexImage3DOES,
+CompressedTexSubImage1D,
+CompressedTexSubImage1DARB,
+CompressedTexSubImage2D,
+CompressedTexSubImage2DARB,
+CompressedTexSubImage3D,
+CompressedTexSubImage3DARB,
+CompressedTexSubImage3DOES,
+CompressedTextureImage1DEXT,
+CompressedTextureImage2DEXT,
+CompressedTextureImage3DEXT,
+CompressedTextureSubImage1D,
+CompressedTextureSubImage1DEXT,
+CompressedTextureSubImage2D,
+CompressedTextureSubImage2DEXT,
+CompressedTextureSubImage3D,
+CompressedTextureSubImage3DEXT,
+ConservativeRasterParameterfNV,
+ConservativeRasterParameteriNV,
+ConvolutionFilter1D,
+ConvolutionFilter1DEXT,
+ConvolutionFilter2D,
+ConvolutionFilter2DEXT,
+ConvolutionParameterf,
+ConvolutionParameterfEXT,
+ConvolutionParameterfv,
+ConvolutionParameterfvEXT,
+ConvolutionParameteri,
+ConvolutionParameteriEXT,
+ConvolutionParameteriv,
+ConvolutionParameterivEXT,
+ConvolutionParameterxOES,
+ConvolutionParameterxvOES,
+CopyBufferSubData,
+CopyBufferSubDataNV,
+CopyColorSubTable,
+CopyColorSubTableEXT,
+CopyColorTable,
+CopyColorTableSGI,
+CopyConvolutionFilter1D,
+CopyConvolutionFilter1DEXT,
+CopyConvolutionFilter2D,
+CopyConvolutionFilter2DEXT,
+CopyImageSubData,
+CopyImageSubDataEXT,
+CopyImageSubDataNV,
+CopyImageSubDataOES,
+CopyMultiTexImage1DEXT,
+CopyMultiTexImage2DEXT,
+CopyMultiTexSubImage1DEXT,
+CopyMultiTexSubImage2DEXT,
+CopyMultiTexSubImage3DEXT,
+CopyNamedBufferSubData,
+CopyPathNV,
+CopyPixels,
+CopyTexImage1D,
+CopyTexImage1DEXT,
+CopyTexImage2D,
+CopyTexImage2DEXT,
+CopyTexSubImage1D,
+CopyTexSubImage1DEXT,
+CopyTexSubImage2D,
+CopyTexSubImage2DEXT,
+CopyTexSubImage3D,
+CopyTexSubImage3DEXT,
+CopyTexSubImage3DOES,
+CopyTextureImage1DEXT,
+CopyTextureImage2DEXT,
+CopyTextureLevelsAPPLE,
+CopyTextureSubImage1D,
+CopyTextureSubImage1DEXT,
+CopyTextureSubImage2D,
+CopyTextureSubImage2DEXT,
+CopyTextureSubImage3D,
+CopyTextureSubImage3DEXT,
+CoverFillPathInstancedNV,
+CoverFillPathNV,
+CoverStrokePathInstancedNV,
+CoverStrokePathNV,
+CoverageMaskNV,
+CoverageModulationNV,
+CoverageModulationTableNV,
+CoverageOperationNV,
+CreateBuffers,
+CreateCommandListsNV,
+CreateFramebuffers,
+CreateMemoryObjectsEXT,
+CreatePerfQueryINTEL,
+CreateProgram,
+CreateProgramObjectARB,
+CreateProgramPipelines,
+CreateProgressFenceNVX,
+CreateQueries,
+CreateRenderbuffers,
+CreateSamplers,
+CreateSemaphoresNV,
+CreateShader,
+CreateShaderObjectARB,
+CreateShaderProgramEXT,
+CreateShaderProgramv,
+CreateShaderProgramvEXT,
+CreateStatesNV,
+CreateSyncFromCLeventARB,
+CreateTextures,
+CreateTransformFeedbacks,
+CreateVertexArrays,
+CullFace,
+CullParameterdvEXT,
+CullParameterfvEXT,
+CurrentPaletteMatrixARB,
+CurrentPaletteMatrixOES,
+DebugMessageCallback,
+DebugMessageCallbackAMD,
+DebugMessageCallbackARB,
+DebugMessageCallbackKHR,
+DebugMessageControl,
+DebugMessageControlARB,
+DebugMessageControlKHR,
+DebugMessageEnableAMD,
+DebugMessageInsert,
+DebugMessageInsertAMD,
+DebugMessageInsertARB,
+DebugMessageInsertKHR,
+DeformSGIX,
+DeformationMap3dSGIX,
+DeformationMap3fSGIX,
+DeleteAsyncMarkersSGIX,
+DeleteBuffers,
+DeleteBuffersARB,
+DeleteCommandListsNV,
+DeleteFencesAPPLE,
+DeleteFencesNV,
+DeleteFragmentShaderATI,
+DeleteFramebuffers,
+DeleteFramebuffersEXT,
+DeleteFramebuffersOES,
+DeleteLists,
+DeleteMemoryObjectsEXT,
+DeleteNamedStringARB,
+DeleteNamesAMD,
+DeleteObjectARB,
+DeleteOcclusionQueriesNV,
+DeletePathsNV,
+DeletePerfMonitorsAMD,
+DeletePerfQueryINTEL,
+DeleteProgram,
+DeleteProgramPipelines,
+DeleteProgramPipelinesEXT,
+DeleteProgramsARB,
+DeleteProgramsNV,
+DeleteQueries,
+DeleteQueriesARB,
+DeleteQueriesEXT,
+DeleteQueryResourceTagNV,
+DeleteRenderbuffers,
+DeleteRenderbuffersEXT,
+DeleteRenderbuffersOES,
+DeleteSamplers,
+DeleteSemaphoresEXT,
+DeleteShader,
+DeleteStatesNV,
+DeleteSync,
+DeleteSyncAPPLE,
+DeleteTextures,
+DeleteTexturesEXT,
+DeleteTransformFeedbacks,
+DeleteTransformFeedbacksNV,
+DeleteVertexArrays,
+DeleteVertexArraysAPPLE,
+DeleteVertexArraysOES,
+DeleteVertexShaderEXT,
+DepthBoundsEXT,
+DepthBoundsdNV,
+DepthFunc,
+DepthMask,
+DepthRange,
+DepthRangeArraydvNV,
+DepthRangeArrayfvNV,
+DepthRangeArrayfvOES,
+DepthRangeArrayv,
+DepthRangeIndexed,
+DepthRangeIndexeddNV,
+DepthRangeIndexedfNV,
+DepthRangeIndexedfOES,
+DepthRangedNV,
+DepthRangef,
+DepthRangefOES,
+DepthRangex,
+DepthRangexOES,
+DetachObjectARB,
+DetachShader,
+DetailTexFuncSGIS,
+Disable,
+DisableClientState,
+DisableClientStateIndexedEXT,
+DisableClientStateiEXT,
+DisableDriverControlQCOM,
+DisableIndexedEXT,
+DisableVariantClientStateEXT,
+DisableVertexArrayAttrib,
+DisableVertexArrayAttribEXT,
+DisableVertexArrayEXT,
+DisableVertexAttribAPPLE,
+DisableVertexAttribArray,
+DisableVertexAttribArrayARB,
+Disablei,
+DisableiEXT,
+DisableiNV,
+DisableiOES,
+DiscardFramebufferEXT,
+DispatchCompute,
+DispatchComputeGroupSizeARB,
+DispatchComputeIndirect,
+DrawArrays,
+DrawArraysEXT,
+DrawArraysIndirect,
+DrawArraysInstanced,
+DrawArraysInstancedANGLE,
+DrawArraysInstancedARB,
+DrawArraysInstancedBaseInstance,
+DrawArraysInstancedBaseInstanceEXT,
+DrawArraysInstancedEXT,
+DrawArraysInstancedNV,
+DrawBuffer,
+DrawBuffers,
+DrawBuffersARB,
+DrawBuffersATI,
+DrawBuffersEXT,
+DrawBuffersIndexedEXT,
+DrawBuffersNV,
+DrawCommandsAddressNV,
+DrawCommandsNV,
+DrawCommandsStatesAddressNV,
+DrawCommandsStatesNV,
+DrawElementArrayAPPLE,
+DrawElementArrayATI,
+DrawElements,
+DrawElementsBaseVertex,
+DrawElementsBaseVertexEXT,
+DrawElementsBaseVertexOES,
+DrawElementsIndirect,
+DrawElementsInstanced,
+DrawElementsInstancedANGLE,
+DrawElementsInstancedARB,
+DrawElementsInstancedBaseInstance,
+DrawElementsInstancedBaseInstanceEXT,
+DrawElementsInstancedBaseVertex,
+DrawElementsInstancedBaseVertexBaseInstance,
+DrawElementsInstancedBaseVertexBaseInstanceEXT,
+DrawElementsInstancedBaseVertexEXT,
+DrawElementsInstancedBaseVertexOES,
+DrawElementsInstancedEXT,
+DrawElementsInstancedNV,
+DrawMeshArraysSUN,
+DrawMeshTasksIndirectNV,
+DrawMeshTasksNV,
+DrawPixels,
+DrawRangeElementArrayAPPLE,
+DrawRangeElementArrayATI,
+DrawRangeElements,
+DrawRangeElementsBaseVertex,
+DrawRangeElementsBaseVertexEXT,
+DrawRangeElementsBaseVertexOES,
+DrawRangeElementsEXT,
+DrawTexfOES,
+DrawTexfvOES,
+DrawTexiOES,
+DrawTexivOES,
+DrawTexsOES,
+DrawTexsvOES,
+DrawTextureNV,
+DrawTexxOES,
+DrawTexxvOES,
+DrawTransformFeedback,
+DrawTransformFeedbackEXT,
+DrawTransformFeedbackInstanced,
+DrawTransformFeedbackInstancedEXT,
+DrawTransformFeedbackNV,
+DrawTransformFeedbackStream,
+DrawTransformFeedbackStreamInstanced,
+DrawVkImageNV,
+EGLImageTargetRenderbufferStorageOES,
+EGLImageTargetTexStorageEXT,
+EGLImageTargetTexture2DOES,
+EGLImageTargetTextureStorageEXT,
+EdgeFlag,
+EdgeFlagFormatNV,
+EdgeFlagPointer,
+EdgeFlagPointerEXT,
+EdgeFlagPointerListIBM,
+EdgeFlagv,
+ElementPointerAPPLE,
+ElementPointerATI,
+Enable,
+EnableClientState,
+EnableClientStateIndexedEXT,
+EnableClientStateiEXT,
+EnableDriverControlQCOM,
+EnableIndexedEXT,
+EnableVariantClientStateEXT,
+EnableVertexArrayAttrib,
+EnableVertexArrayAttribEXT,
+EnableVertexArrayEXT,
+EnableVertexAttribAPPLE,
+EnableVertexAttribArray,
+EnableVertexAttribArrayARB,
+Enablei,
+EnableiEXT,
+EnableiNV,
+EnableiOES,
+End,
+EndConditionalRender,
+EndConditionalRenderNV,
+EndConditionalRenderNVX,
+EndFragmentShaderATI,
+EndList,
+EndOcclusionQueryNV,
+EndPerfMonitorAMD,
+EndPerfQueryINTEL,
+EndQuery,
+EndQueryARB,
+EndQueryEXT,
+EndQueryIndexed,
+EndTilingQCOM,
+EndTransformFeedback,
+EndTransformFeedbackEXT,
+EndTransformFeedbackNV,
+EndVertexShaderEXT,
+EndVideoCaptureNV,
+EvalCoord1d,
+EvalCoord1dv,
+EvalCoord1f,
+EvalCoord1fv,
+EvalCoord1xOES,
+EvalCoord1xvOES,
+EvalCoord2d,
+EvalCoord2dv,
+EvalCoord2f,
+EvalCoord2fv,
+EvalCoord2xOES,
+EvalCoord2xvOES,
+EvalMapsNV,
+EvalMesh1,
+EvalMesh2,
+EvalPoint1,
+EvalPoint2,
+EvaluateDepthValuesARB,
+ExecuteProgramNV,
+ExtGetBufferPointervQCOM,
+ExtGetBuffersQCOM,
+ExtGetFramebuffersQCOM,
+ExtGetProgramBinarySourceQCOM,
+ExtGetProgramsQCOM,
+ExtGetRenderbuffersQCOM,
+ExtGetShadersQCOM,
+ExtGetTexLevelParameterivQCOM,
+ExtGetTexSubImageQCOM,
+ExtGetTexturesQCOM,
+ExtIsProgramBinaryQCOM,
+ExtTexObjectStateOverrideiQCOM,
+ExtractComponentEXT,
+ExtrapolateTex2DQCOM,
+FeedbackBuffer,
+FeedbackBufferxOES,
+FenceSync,
+FenceSyncAPPLE,
+FinalCombinerInputNV,
+Finish,
+FinishAsyncSGIX,
+FinishFenceAPPLE,
+FinishFenceNV,
+FinishObjectAPPLE,
+FinishTextureSUNX,
+Flush,
+FlushMappedBufferRange,
+FlushMappedBufferRangeAPPLE,
+FlushMappedBufferRangeEXT,
+FlushMappedNamedBufferRange,
+FlushMappedNamedBufferRangeEXT,
+FlushPixelDataRangeNV,
+FlushRasterSGIX,
+FlushStaticDataIBM,
+FlushVertexArrayRangeAPPLE,
+FlushVertexArrayRangeNV,
+FogCoordFormatNV,
+FogCoordPointer,
+FogCoordPointerEXT,
+FogCoordPointerListIBM,
+FogCoordd,
+FogCoorddEXT,
+FogCoorddv,
+FogCoorddvEXT,
+FogCoordf,
+FogCoordfEXT,
+FogCoordfv,
+FogCoordfvEXT,
+FogCoordhNV,
+FogCoordhvNV,
+FogFuncSGIS,
+Fogf,
+Fogfv,
+Fogi,
+Fogiv,
+Fogx,
+FogxOES,
+Fogxv,
+FogxvOES,
+FragmentColorMaterialSGIX,
+FragmentCoverageColorNV,
+FragmentLightModelfSGIX,
+FragmentLightModelfvSGIX,
+FragmentLightModeliSGIX,
+FragmentLightModelivSGIX,
+FragmentLightfSGIX,
+FragmentLightfvSGIX,
+FragmentLightiSGIX,
+FragmentLightivSGIX,
+FragmentMaterialfSGIX,
+FragmentMaterialfvSGIX,
+FragmentMaterialiSGIX,
+FragmentMaterialivSGIX,
+FrameTerminatorGREMEDY,
+FrameZoomSGIX,
+FramebufferDrawBufferEXT,
+FramebufferDrawBuffersEXT,
+FramebufferFetchBarrierEXT,
+FramebufferFetchBarrierQCOM,
+FramebufferFoveationConfigQCOM,
+FramebufferFoveationParametersQCOM,
+FramebufferParameteri,
+FramebufferParameteriMESA,
+FramebufferPixelLocalStorageSizeEXT,
+FramebufferReadBufferEXT,
+FramebufferRenderbuffer,
+FramebufferRenderbufferEXT,
+FramebufferRenderbufferOES,
+FramebufferSampleLocationsfvARB,
+FramebufferSampleLocationsfvNV,
+FramebufferSamplePositionsfvAMD,
+FramebufferTexture,
+FramebufferTexture1D,
+FramebufferTexture1DEXT,
+FramebufferTexture2D,
+FramebufferTexture2DDownsampleIMG,
+FramebufferTexture2DEXT,
+FramebufferTexture2DMultisampleEXT,
+FramebufferTexture2DMultisampleIMG,
+FramebufferTexture2DOES,
+FramebufferTexture3D,
+FramebufferTexture3DEXT,
+FramebufferTexture3DOES,
+FramebufferTextureARB,
+FramebufferTextureEXT,
+FramebufferTextureFaceARB,
+FramebufferTextureFaceEXT,
+FramebufferTextureLayer,
+FramebufferTextureLayerARB,
+FramebufferTextureLayerDownsampleIMG,
+FramebufferTextureLayerEXT,
+FramebufferTextureMultisampleMultiviewOVR,
+FramebufferTextureMultiviewOVR,
+FramebufferTextureOES,
+FreeObjectBufferATI,
+FrontFace,
+Frustum,
+Frustumf,
+FrustumfOES,
+Frustumx,
+FrustumxOES,
+GenAsyncMarkersSGIX,
+GenBuffers,
+GenBuffersARB,
+GenFencesAPPLE,
+GenFencesNV,
+GenFragmentShadersATI,
+GenFramebuffers,
+GenFramebuffersEXT,
+GenFramebuffersOES,
+GenLists,
+GenNamesAMD,
+GenOcclusionQueriesNV,
+GenPathsNV,
+GenPerfMonitorsAMD,
+GenProgramPipelines,
+GenProgramPipelinesEXT,
+GenProgramsARB,
+GenProgramsNV,
+GenQueries,
+GenQueriesARB,
+GenQueriesEXT,
+GenQueryResourceTagNV,
+GenRenderbuffers,
+GenRenderbuffersEXT,
+GenRenderbuffersOES,
+GenSamplers,
+GenSemaphoresEXT,
+GenSymbolsEXT,
+GenTextures,
+GenTexturesEXT,
+GenTransformFeedbacks,
+GenTransformFeedbacksNV,
+GenVertexArrays,
+GenVertexArraysAPPLE,
+GenVertexArraysOES,
+GenVertexShadersEXT,
+GenerateMipmap,
+GenerateMipmapEXT,
+GenerateMipmapOES,
+GenerateMultiTexMipmapEXT,
+GenerateTextureMipmap,
+GenerateTextureMipmapEXT,
+GetActiveAtomicCounterBufferiv,
+GetActiveAttrib,
+GetActiveAttribARB,
+GetActiveSubroutineName,
+GetActiveSubroutineUniformName,
+GetActiveSubroutineUniformiv,
+GetActiveUniform,
+GetActiveUniformARB,
+GetActiveUniformBlockName,
+GetActiveUniformBlockiv,
+GetActiveUniformName,
+GetActiveUniformsiv,
+GetActiveVaryingNV,
+GetArrayObjectfvATI,
+GetArrayObjectivATI,
+GetAttachedObjectsARB,
+GetAttachedShaders,
+GetAttribLocation,
+GetAttribLocationARB,
+GetBooleanIndexedvEXT,
+GetBooleani_v,
+GetBooleanv,
+GetBufferParameteri64v,
+GetBufferParameteriv,
+GetBufferParameterivARB,
+GetBufferParameterui64vNV,
+GetBufferPointerv,
+GetBufferPointervARB,
+GetBufferPointervOES,
+GetBufferSubData,
+GetBufferSubDataARB,
+GetClipPlane,
+GetClipPlanef,
+GetClipPlanefOES,
+GetClipPlanex,
+GetClipPlanexOES,
+GetColorTable,
+GetColorTableEXT,
+GetColorTableParameterfv,
+GetColorTableParameterfvEXT,
+GetColorTableParameterfvSGI,
+GetColorTableParameteriv,
+GetColorTableParameterivEXT,
+GetColorTableParameterivSGI,
+GetColorTableSGI,
+GetCombinerInputParameterfvNV,
+GetCombinerInputParameterivNV,
+GetCombinerOutputParameterfvNV,
+GetCombinerOutputParameterivNV,
+GetCombinerStageParameterfvNV,
+GetCommandHeaderNV,
+GetCompressedMultiTexImageEXT,
+GetCompressedTexImage,
+GetCompressedTexImageARB,
+GetCompressedTextureImage,
+GetCompressedTextureImageEXT,
+GetCompressedTextureSubImage,
+GetConvolutionFilter,
+GetConvolutionFilterEXT,
+GetConvolutionParameterfv,
+GetConvolutionParameterfvEXT,
+GetConvolutionParameteriv,
+GetConvolutionParameterivEXT,
+GetConvolutionParameterxvOES,
+GetCoverageModulationTableNV,
+GetDebugMessageLog,
+GetDebugMessageLogAMD,
+GetDebugMessageLogARB,
+GetDebugMessageLogKHR,
+GetDetailTexFuncSGIS,
+GetDoubleIndexedvEXT,
+GetDoublei_v,
+GetDoublei_vEXT,
+GetDoublev,
+GetDriverControlStringQCOM,
+GetDriverControlsQCOM,
+GetError,
+GetFenceivNV,
+GetFinalCombinerInputParameterfvNV,
+GetFinalCombinerInputParameterivNV,
+GetFirstPerfQueryIdINTEL,
+GetFixedv,
+GetFixedvOES,
+GetFloatIndexedvEXT,
+GetFloati_v,
+GetFloati_vEXT,
+GetFloati_vNV,
+GetFloati_vOES,
+GetFloatv,
+GetFogFuncSGIS,
+GetFragDataIndex,
+GetFragDataIndexEXT,
+GetFragDataLocation,
+GetFragDataLocationEXT,
+GetFragmentLightfvSGIX,
+GetFragmentLightivSGIX,
+GetFragmentMaterialfvSGIX,
+GetFragmentMaterialivSGIX,
+GetFramebufferAttachmentParameteriv,
+GetFramebufferAttachmentParameterivEXT,
+GetFramebufferAttachmentParameterivOES,
+GetFramebufferParameterfvAMD,
+GetFramebufferParameteriv,
+GetFramebufferParameterivEXT,
+GetFramebufferParameterivMESA,
+GetFramebufferPixelLocalStorageSizeEXT,
+GetGraphicsResetStatus,
+GetGraphicsResetStatusARB,
+GetGraphicsResetStatusEXT,
+GetGraphicsResetStatusKHR,
+GetHandleARB,
+GetHistogram,
+GetHistogramEXT,
+GetHistogramParameterfv,
+GetHistogramParameterfvEXT,
+GetHistogramParameteriv,
+GetHistogramParameterivEXT,
+GetHistogramParameterxvOES,
+GetImageHandleARB,
+GetImageHandleNV,
+GetImageTransformParameterfvHP,
+GetImageTransformParameterivHP,
+GetInfoLogARB,
+GetInstrumentsSGIX,
+GetInteger64i_v,
+GetInteger64v,
+GetInteger64vAPPLE,
+GetInteger64vEXT,
+GetIntegerIndexedvEXT,
+GetIntegeri_v,
+GetIntegeri_vEXT,
+GetIntegerui64i_vNV,
+GetIntegerui64vNV,
+GetIntegerv,
+GetInternalformatSampleivNV,
+GetInternalformati64v,
+GetInternalformativ,
+GetInvariantBooleanvEXT,
+GetInvariantFloatvEXT,
+GetInvariantIntegervEXT,
+GetLightfv,
+GetLightiv,
+GetLightxOES,
+GetLightxv,
+GetLightxvOES,
+GetListParameterfvSGIX,
+GetListParameterivSGIX,
+GetLocalConstantBooleanvEXT,
+GetLocalConstantFloatvEXT,
+GetLocalConstantIntegervEXT,
+GetMapAttribParameterfvNV,
+GetMapAttribParameterivNV,
+GetMapControlPointsNV,
+GetMapParameterfvNV,
+GetMapParameterivNV,
+GetMapdv,
+GetMapfv,
+GetMapiv,
+GetMapxvOES,
+GetMaterialfv,
+GetMaterialiv,
+GetMaterialxOES,
+GetMaterialxv,
+GetMaterialxvOES,
+GetMemoryObjectDetachedResourcesuivNV,
+GetMemoryObjectParameterivEXT,
+GetMinmax,
+GetMinmaxEXT,
+GetMinmaxParameterfv,
+GetMinmaxParameterfvEXT,
+GetMinmaxParameteriv,
+GetMinmaxParameterivEXT,
+GetMultiTexEnvfvEXT,
+GetMultiTexEnvivEXT,
+GetMultiTexGendvEXT,
+GetMultiTexGenfvEXT,
+GetMultiTexGenivEXT,
+GetMultiTexImageEXT,
+GetMultiTexLevelParameterfvEXT,
+GetMultiTexLevelParameterivEXT,
+GetMultiTexParameterIivEXT,
+GetMultiTexParameterIuivEXT,
+GetMultiTexParameterfvEXT,
+GetMultiTexParameterivEXT,
+GetMultisamplefv,
+GetMultisamplefvNV,
+GetNamedBufferParameteri64v,
+GetNamedBufferParameteriv,
+GetNamedBufferParameterivEXT,
+GetNamedBufferParameterui64vNV,
+GetNamedBufferPointerv,
+GetNamedBufferPointervEXT,
+GetNamedBufferSubData,
+GetNamedBufferSubDataEXT,
+GetNamedFramebufferAttachmentParameteriv,
+GetNamedFramebufferAttachmentParameterivEXT,
+GetNamedFramebufferParameterfvAMD,
+GetNamedFramebufferParameteriv,
+GetNamedFramebufferParameterivEXT,
+GetNamedProgramLocalParameterIivEXT,
+GetNamedProgramLocalParameterIuivEXT,
+GetNamedProgramLocalParameterdvEXT,
+GetNamedProgramLocalParameterfvEXT,
+GetNamedProgramStringEXT,
+GetNamedProgramivEXT,
+GetNamedRenderbufferParameteriv,
+GetNamedRenderbufferParameterivEXT,
+GetNamedStringARB,
+GetNamedStringivARB,
+GetNextPerfQueryIdINTEL,
+GetObjectBufferfvATI,
+GetObjectBufferivATI,
+GetObjectLabel,
+GetObjectLabelEXT,
+GetObjectLabelKHR,
+GetObjectParameterfvARB,
+GetObjectParameterivAPPLE,
+GetObjectParameterivARB,
+GetObjectPtrLabel,
+GetObjectPtrLabelKHR,
+GetOcclusionQueryivNV,
+GetOcclusionQueryuivNV,
+GetPathColorGenfvNV,
+GetPathColorGenivNV,
+GetPathCommandsNV,
+GetPathCoordsNV,
+GetPathDashArrayNV,
+GetPathLengthNV,
+GetPathMetricRangeNV,
+GetPathMetricsNV,
+GetPathParameterfvNV,
+GetPathParameterivNV,
+GetPathSpacingNV,
+GetPathTexGenfvNV,
+GetPathTexGenivNV,
+GetPerfCounterInfoINTEL,
+GetPerfMonitorCounterDataAMD,
+GetPerfMonitorCounterInfoAMD,
+GetPerfMonitorCounterStringAMD,
+GetPerfMonitorCountersAMD,
+GetPerfMonitorGroupStringAMD,
+GetPerfMonitorGroupsAMD,
+GetPerfQueryDataINTEL,
+GetPerfQueryIdByNameINTEL,
+GetPerfQueryInfoINTEL,
+GetPixelMapfv,
+GetPixelMapuiv,
+GetPixelMapusv,
+GetPixelMapxv,
+GetPixelTexGenParameterfvSGIS,
+GetPixelTexGenParameterivSGIS,
+GetPixelTransformParameterfvEXT,
+GetPixelTransformParameterivEXT,
+GetPointerIndexedvEXT,
+GetPointeri_vEXT,
+GetPointerv,
+GetPointervEXT,
+GetPointervKHR,
+GetPolygonStipple,
+GetProgramBinary,
+GetProgramBinaryOES,
+GetProgramEnvParameterIivNV,
+GetProgramEnvParameterIuivNV,
+GetProgramEnvParameterdvARB,
+GetProgramEnvParameterfvARB,
+GetProgramInfoLog,
+GetProgramInterfaceiv,
+GetProgramLocalParameterIivNV,
+GetProgramLocalParameterIuivNV,
+GetProgramLocalParameterdvARB,
+GetProgramLocalParameterfvARB,
+GetProgramNamedParameterdvNV,
+GetProgramNamedParameterfvNV,
+GetProgramParameterdvNV,
+GetProgramParameterfvNV,
+GetProgramPipelineInfoLog,
+GetProgramPipelineInfoLogEXT,
+GetProgramPipelineiv,
+GetProgramPipelineivEXT,
+GetProgramResourceIndex,
+GetProgramResourceLocation,
+GetProgramResourceLocationIndex,
+GetProgramResourceLocationIndexEXT,
+GetProgramResourceName,
+GetProgramResourcefvNV,
+GetProgramResourceiv,
+GetProgramStageiv,
+GetProgramStringARB,
+GetProgramStringNV,
+GetProgramSubroutineParameteruivNV,
+GetProgramiv,
+GetProgramivARB,
+GetProgramivNV,
+GetQueryBufferObjecti64v,
+GetQueryBufferObjectiv,
+GetQueryBufferObjectui64v,
+GetQueryBufferObjectuiv,
+GetQueryIndexediv,
+GetQueryObjecti64v,
+GetQueryObjecti64vEXT,
+GetQueryObjectiv,
+GetQueryObjectivARB,
+GetQueryObjectivEXT,
+GetQueryObjectui64v,
+GetQueryObjectui64vEXT,
+GetQueryObjectuiv,
+GetQueryObjectuivARB,
+GetQueryObjectuivEXT,
+GetQueryiv,
+GetQueryivARB,
+GetQueryivEXT,
+GetRenderbufferParameteriv,
+GetRenderbufferParameterivEXT,
+GetRenderbufferParameterivOES,
+GetSamplerParameterIiv,
+GetSamplerParameterIivEXT,
+GetSamplerParameterIivOES,
+GetSamplerParameterIuiv,
+GetSamplerParameterIuivEXT,
+GetSamplerParameterIuivOES,
+GetSamplerParameterfv,
+GetSamplerParameteriv,
+GetSemaphoreParameterivNV,
+GetSemaphoreParameterui64vEXT,
+GetSeparableFilter,
+GetSeparableFilterEXT,
+GetShaderInfoLog,
+GetShaderPrecisionFormat,
+GetShaderSource,
+GetShaderSourceARB,
+GetShaderiv,
+GetShadingRateImagePaletteNV,
+GetShadingRateSampleLocationivNV,
+GetSharpenTexFuncSGIS,
+GetStageIndexNV,
+GetString,
+GetStringi,
+GetSubroutineIndex,
+GetSubroutineUniformLocation,
+GetSynciv,
+GetSyncivAPPLE,
+GetTexBumpParameterfvATI,
+GetTexBumpParameterivATI,
+GetTexEnvfv,
+GetTexEnviv,
+GetTexEnvxv,
+GetTexEnvxvOES,
+GetTexFilterFuncSGIS,
+GetTexGendv,
+GetTexGenfv,
+GetTexGenfvOES,
+GetTexGeniv,
+GetTexGenivOES,
+GetTexGenxvOES,
+GetTexImage,
+GetTexLevelParameterfv,
+GetTexLevelParameteriv,
+GetTexLevelParameterxvOES,
+GetTexParameterIiv,
+GetTexParameterIivEXT,
+GetTexParameterIivOES,
+GetTexParameterIuiv,
+GetTexParameterIuivEXT,
+GetTexParameterIuivOES,
+GetTexParameterPointervAPPLE,
+GetTexParameterfv,
+GetTexParameteriv,
+GetTexParameterxv,
+GetTexParameterxvOES,
+GetTextureHandleARB,
+GetTextureHandleIMG,
+GetTextureHandleNV,
+GetTextureImage,
+GetTextureImageEXT,
+GetTextureLevelParameterfv,
+GetTextureLevelParameterfvEXT,
+GetTextureLevelParameteriv,
+GetTextureLevelParameterivEXT,
+GetTextureParameterIiv,
+GetTextureParameterIivEXT,
+GetTextureParameterIuiv,
+GetTextureParameterIuivEXT,
+GetTextureParameterfv,
+GetTextureParameterfvEXT,
+GetTextureParameteriv,
+GetTextureParameterivEXT,
+GetTextureSamplerHandleARB,
+GetTextureSamplerHandleIMG,
+GetTextureSamplerHandleNV,
+GetTextureSubImage,
+GetTrackMatrixivNV,
+GetTransformFeedbackVarying,
+GetTransformFeedbackVaryingEXT,
+GetTransformFeedbackVaryingNV,
+GetTransformFeedbacki64_v,
+GetTransformFeedbacki_v,
+GetTransformFeedbackiv,
+GetTranslatedShaderSourceANGLE,
+GetUniformBlockIndex,
+GetUniformBufferSizeEXT,
+GetUniformIndices,
+GetUniformLocation,
+GetUniformLocationARB,
+GetUniformOffsetEXT,
+GetUniformSubroutineuiv,
+GetUniformdv,
+GetUniformfv,
+GetUniformfvARB,
+GetUniformi64vARB,
+GetUniformi64vNV,
+GetUniformiv,
+GetUniformivARB,
+GetUniformui64vARB,
+GetUniformui64vNV,
+GetUniformuiv,
+GetUniformuivEXT,
+GetUnsignedBytei_vEXT,
+GetUnsignedBytevEXT,
+GetVariantArrayObjectfvATI,
+GetVariantArrayObjectivATI,
+GetVariantBooleanvEXT,
+GetVariantFloatvEXT,
+GetVariantIntegervEXT,
+GetVariantPointervEXT,
+GetVaryingLocationNV,
+GetVertexArrayIndexed64iv,
+GetVertexArrayIndexediv,
+GetVertexArrayIntegeri_vEXT,
+GetVertexArrayIntegervEXT,
+GetVertexArrayPointeri_vEXT,
+GetVertexArrayPointervEXT,
+GetVertexArrayiv,
+GetVertexAttribArrayObjectfvATI,
+GetVertexAttribArrayObjectivATI,
+GetVertexAttribIiv,
+GetVertexAttribIivEXT,
+GetVertexAttribIuiv,
+GetVertexAttribIuivEXT,
+GetVertexAttribLdv,
+GetVertexAttribLdvEXT,
+GetVertexAttribLi64vNV,
+GetVertexAttribLui64vARB,
+GetVertexAttribLui64vNV,
+GetVertexAttribPointerv,
+GetVertexAttribPointervARB,
+GetVertexAttribPointervNV,
+GetVertexAttribdv,
+GetVertexAttribdvARB,
+GetVertexAttribdvNV,
+GetVertexAttribfv,
+GetVertexAttribfvARB,
+GetVertexAttribfvNV,
+GetVertexAttribiv,
+GetVertexAttribivARB,
+GetVertexAttribivNV,
+GetVideoCaptureStreamdvNV,
+GetVideoCaptureStreamfvNV,
+GetVideoCaptureStreamivNV,
+GetVideoCaptureivNV,
+GetVideoi64vNV,
+GetVideoivNV,
+GetVideoui64vNV,
+GetVideouivNV,
+GetVkProcAddrNV,
+GetnColorTable,
+GetnColorTableARB,
+GetnCompressedTexImage,
+GetnCompressedTexImageARB,
+GetnConvolutionFilter,
+GetnConvolutionFilterARB,
+GetnHistogram,
+GetnHistogramARB,
+GetnMapdv,
+GetnMapdvARB,
+GetnMapfv,
+GetnMapfvARB,
+GetnMapiv,
+GetnMapivARB,
+GetnMinmax,
+GetnMinmaxARB,
+GetnPixelMapfv,
+GetnPixelMapfvARB,
+GetnPixelMapuiv,
+GetnPixelMapuivARB,
+GetnPixelMapusv,
+GetnPixelMapusvARB,
+GetnPolygonStipple,
+GetnPolygonStippleARB,
+GetnSeparableFilter,
+GetnSeparableFilterARB,
+GetnTexImage,
+GetnTexImageARB,
+GetnUniformdv,
+GetnUniformdvARB,
+GetnUniformfv,
+GetnUniformfvARB,
+GetnUniformfvEXT,
+GetnUniformfvKHR,
+GetnUniformi64vARB,
+GetnUniformiv,
+GetnUniformivARB,
+GetnUniformivEXT,
+GetnUniformivKHR,
+GetnUniformui64vARB,
+GetnUniformuiv,
+GetnUniformuivARB,
+GetnUniformuivKHR,
+GlobalAlphaFactorbSUN,
+GlobalAlphaFactordSUN,
+GlobalAlphaFactorfSUN,
+GlobalAlphaFactoriSUN,
+GlobalAlphaFactorsSUN,
+GlobalAlphaFactorubSUN,
+GlobalAlphaFactoruiSUN,
+GlobalAlphaFactorusSUN,
+Hint,
+HintPGI,
+Histogram,
+HistogramEXT,
+IglooInterfaceSGIX,
+ImageTransformParameterfHP,
+ImageTransformParameterfvHP,
+ImageTransformParameteriHP,
+ImageTransformParameterivHP,
+ImportMemoryFdEXT,
+ImportMemoryWin32HandleEXT,
+ImportMemoryWin32NameEXT,
+ImportSemaphoreFdEXT,
+ImportSemaphoreWin32HandleEXT,
+ImportSemaphoreWin32NameEXT,
+ImportSyncEXT,
+IndexFormatNV,
+IndexFuncEXT,
+IndexMask,
+IndexMaterialEXT,
+IndexPointer,
+IndexPointerEXT,
+IndexPointerListIBM,
+Indexd,
+Indexdv,
+Indexf,
+Indexfv,
+Indexi,
+Indexiv,
+Indexs,
+Indexsv,
+Indexub,
+Indexubv,
+IndexxOES,
+IndexxvOES,
+InitNames,
+InsertComponentEXT,
+InsertEventMarkerEXT,
+InstrumentsBufferSGIX,
+InterleavedArrays,
+InterpolatePathsNV,
+InvalidateBufferData,
+InvalidateBufferSubData,
+InvalidateFramebuffer,
+InvalidateNamedFramebufferData,
+InvalidateNamedFramebufferSubData,
+InvalidateSubFramebuffer,
+InvalidateTexImage,
+InvalidateTexSubImage,
+IsAsyncMarkerSGIX,
+IsBuffer,
+IsBufferARB,
+IsBufferResidentNV,
+IsCommandListNV,
+IsEnabled,
+IsEnabledIndexedEXT,
+IsEnabledi,
+IsEnablediEXT,
+IsEnablediNV,
+IsEnablediOES,
+IsFenceAPPLE,
+IsFenceNV,
+IsFramebuffer,
+IsFramebufferEXT,
+IsFramebufferOES,
+IsImageHandleResidentARB,
+IsImageHandleResidentNV,
+IsList,
+IsMemoryObjectEXT,
+IsNameAMD,
+IsNamedBufferResidentNV,
+IsNamedStringARB,
+IsObjectBufferATI,
+IsOcclusionQueryNV,
+IsPathNV,
+IsPointInFillPathNV,
+IsPointInStrokePathNV,
+IsProgram,
+IsProgramARB,
+IsProgramNV,
+IsProgramPipeline,
+IsProgramPipelineEXT,
+IsQuery,
+IsQueryARB,
+IsQueryEXT,
+IsRenderbuffer,
+IsRenderbufferEXT,
+IsRenderbufferOES,
+IsSampler,
+IsSemaphoreEXT,
+IsShader,
+IsStateNV,
+IsSync,
+IsSyncAPPLE,
+IsTexture,
+IsTextureEXT,
+IsTextureHandleResidentARB,
+IsTextureHandleResidentNV,
+IsTransformFeedback,
+IsTransformFeedbackNV,
+IsVariantEnabledEXT,
+IsVertexArray,
+IsVertexArrayAPPLE,
+IsVertexArrayOES,
+IsVertexAttribEnabledAPPLE,
+LGPUCopyImageSubDataNVX,
+LGPUInterlockNVX,
+LGPUNamedBufferSubDataNVX,
+LabelObjectEXT,
+LightEnviSGIX,
+LightModelf,
+LightModelfv,
+LightModeli,
+LightModeliv,
+LightModelx,
+LightModelxOES,
+LightModelxv,
+LightModelxvOES,
+Lightf,
+Lightfv,
+Lighti,
+Lightiv,
+Lightx,
+LightxOES,
+Lightxv,
+LightxvOES,
+LineStipple,
+LineWidth,
+LineWidthx,
+LineWidthxOES,
+LinkProgram,
+LinkProgramARB,
+ListBase,
+ListDrawCommandsStatesClientNV,
+ListParameterfSGIX,
+ListParameterfvSGIX,
+ListParameteriSGIX,
+ListParameterivSGIX,
+LoadIdentity,
+LoadIdentityDeformationMapSGIX,
+LoadMatrixd,
+LoadMatrixf,
+LoadMatrixx,
+LoadMatrixxOES,
+LoadName,
+LoadPaletteFromModelViewMatrixOES,
+LoadProgramNV,
+LoadTransposeMatrixd,
+LoadTransposeMatrixdARB,
+LoadTransposeMatrixf,
+LoadTransposeMatrixfARB,
+LoadTransposeMatrixxOES,
+LockArraysEXT,
+LogicOp,
+MakeBufferNonResidentNV,
+MakeBufferResidentNV,
+MakeImageHandleNonResidentARB,
+MakeImageHandleNonResidentNV,
+MakeImageHandleResidentARB,
+MakeImageHandleResidentNV,
+MakeNamedBufferNonResidentNV,
+MakeNamedBufferResidentNV,
+MakeTextureHandleNonResidentARB,
+MakeTextureHandleNonResidentNV,
+MakeTextureHandleResidentARB,
+MakeTextureHandleResidentNV,
+Map1d,
+Map1f,
+Map1xOES,
+Map2d,
+Map2f,
+Map2xOES,
+MapBuffer,
+MapBufferARB,
+MapBufferOES,
+MapBufferRange,
+MapBufferRangeEXT,
+MapControlPointsNV,
+MapGrid1d,
+MapGrid1f,
+MapGrid1xOES,
+MapGrid2d,
+MapGrid2f,
+MapGrid2xOES,
+MapNamedBuffer,
+MapNamedBufferEXT,
+MapNamedBufferRange,
+MapNamedBufferRangeEXT,
+MapObjectBufferATI,
+MapParameterfvNV,
+MapParameterivNV,
+MapTexture2DINTEL,
+MapVertexAttrib1dAPPLE,
+MapVertexAttrib1fAPPLE,
+MapVertexAttrib2dAPPLE,
+MapVertexAttrib2fAPPLE,
+Materialf,
+Materialfv,
+Materiali,
+Materialiv,
+Materialx,
+MaterialxOES,
+Materialxv,
+MaterialxvOES,
+MatrixFrustumEXT,
+MatrixIndexPointerARB,
+MatrixIndexPointerOES,
+MatrixIndexubvARB,
+MatrixIndexuivARB,
+MatrixIndexusvARB,
+MatrixLoad3x2fNV,
+MatrixLoad3x3fNV,
+MatrixLoadIdentityEXT,
+MatrixLoadTranspose3x3fNV,
+MatrixLoadTransposedEXT,
+MatrixLoadTransposefEXT,
+MatrixLoaddEXT,
+MatrixLoadfEXT,
+MatrixMode,
+MatrixMult3x2fNV,
+MatrixMult3x3fNV,
+MatrixMultTranspose3x3fNV,
+MatrixMultTransposedEXT,
+MatrixMultTransposefEXT,
+MatrixMultdEXT,
+MatrixMultfEXT,
+MatrixOrthoEXT,
+MatrixPopEXT,
+MatrixPushEXT,
+MatrixRotatedEXT,
+MatrixRotatefEXT,
+MatrixScaledEXT,
+MatrixScalefEXT,
+MatrixTranslatedEXT,
+MatrixTranslatefEXT,
+MaxShaderCompilerThreadsARB,
+MaxShaderCompilerThreadsKHR,
+MemoryBarrier,
+MemoryBarrierByRegion,
+MemoryBarrierEXT,
+MemoryObjectParameterivEXT,
+MinSampleShading,
+MinSampleShadingARB,
+MinSampleShadingOES,
+Minmax,
+MinmaxEXT,
+MultMatrixd,
+MultMatrixf,
+MultMatrixx,
+MultMatrixxOES,
+MultTransposeMatrixd,
+MultTransposeMatrixdARB,
+MultTransposeMatrixf,
+MultTransposeMatrixfARB,
+MultTransposeMatrixxOES,
+MultiDrawArrays,
+MultiDrawArraysEXT,
+MultiDrawArraysIndirect,
+MultiDrawArraysIndirectAMD,
+MultiDrawArraysIndirectBindlessCountNV,
+MultiDrawArraysIndirectBindlessNV,
+MultiDrawArraysIndirectCount,
+MultiDrawArraysIndirectCountARB,
+MultiDrawArraysIndirectEXT,
+MultiDrawElementArrayAPPLE,
+MultiDrawElements,
+MultiDrawElementsBaseVertex,
+MultiDrawElementsBaseVertexEXT,
+MultiDrawElementsEXT,
+MultiDrawElementsIndirect,
+MultiDrawElementsIndirectAMD,
+MultiDrawElementsIndirectBindlessCountNV,
+MultiDrawElementsIndirectBindlessNV,
+MultiDrawElementsIndirectCount,
+MultiDrawElementsIndirectCountARB,
+MultiDrawElementsIndirectEXT,
+MultiDrawMeshTasksIndirectCountNV,
+MultiDrawMeshTasksIndirectNV,
+MultiDrawRangeElementArrayAPPLE,
+MultiModeDrawArraysIBM,
+MultiModeDrawElementsIBM,
+MultiTexBufferEXT,
+MultiTexCoord1bOES,
+MultiTexCoord1bvOES,
+MultiTexCoord1d,
+MultiTexCoord1dARB,
+MultiTexCoord1dv,
+MultiTexCoord1dvARB,
+MultiTexCoord1f,
+MultiTexCoord1fARB,
+MultiTexCoord1fv,
+MultiTexCoord1fvARB,
+MultiTexCoord1hNV,
+MultiTexCoord1hvNV,
+MultiTexCoord1i,
+MultiTexCoord1iARB,
+MultiTexCoord1iv,
+MultiTexCoord1ivARB,
+MultiTexCoord1s,
+MultiTexCoord1sARB,
+MultiTexCoord1sv,
+MultiTexCoord1svARB,
+MultiTexCoord1xOES,
+MultiTexCoord1xvOES,
+MultiTexCoord2bOES,
+MultiTexCoord2bvOES,
+MultiTexCoord2d,
+MultiTexCoord2dARB,
+MultiTexCoord2dv,
+MultiTexCoord2dvARB,
+MultiTexCoord2f,
+MultiTexCoord2fARB,
+MultiTexCoord2fv,
+MultiTexCoord2fvARB,
+MultiTexCoord2hNV,
+MultiTexCoord2hvNV,
+MultiTexCoord2i,
+MultiTexCoord2iARB,
+MultiTexCoord2iv,
+MultiTexCoord2ivARB,
+MultiTexCoord2s,
+MultiTexCoord2sARB,
+MultiTexCoord2sv,
+MultiTexCoord2svARB,
+MultiTexCoord2xOES,
+MultiTexCoord2xvOES,
+MultiTexCoord3bOES,
+MultiTexCoord3bvOES,
+MultiTexCoord3d,
+MultiTexCoord3dARB,
+MultiTexCoord3dv,
+MultiTexCoord3dvARB,
+MultiTexCoord3f,
+MultiTexCoord3fARB,
+MultiTexCoord3fv,
+MultiTexCoord3fvARB,
+MultiTexCoord3hNV,
+MultiTexCoord3hvNV,
+MultiTexCoord3i,
+MultiTexCoord3iARB,
+MultiTexCoord3iv,
+MultiTexCoord3ivARB,
+MultiTexCoord3s,
+MultiTexCoord3sARB,
+MultiTexCoord3sv,
+MultiTexCoord3svARB,
+MultiTexCoord3xOES,
+MultiTexCoord3xvOES,
+MultiTexCoord4bOES,
+MultiTexCoord4bvOES,
+MultiTexCoord4d,
+MultiTexCoord4dARB,
+MultiTexCoord4dv,
+MultiTexCoord4dvARB,
+MultiTexCoord4f,
+MultiTexCoord4fARB,
+MultiTexCoord4fv,
+MultiTexCoord4fvARB,
+MultiTexCoord4hNV,
+MultiTexCoord4hvNV,
+MultiTexCoord4i,
+MultiTexCoord4iARB,
+MultiTexCoord4iv,
+MultiTexCoord4ivARB,
+MultiTexCoord4s,
+MultiTexCoord4sARB,
+MultiTexCoord4sv,
+MultiTexCoord4svARB,
+MultiTexCoord4x,
+MultiTexCoord4xOES,
+MultiTexCoord4xvOES,
+MultiTexCoordP1ui,
+MultiTexCoordP1uiv,
+MultiTexCoordP2ui,
+MultiTexCoordP2uiv,
+MultiTexCoordP3ui,
+MultiTexCoordP3uiv,
+MultiTexCoordP4ui,
+MultiTexCoordP4uiv,
+MultiTexCoordPointerEXT,
+MultiTexEnvfEXT,
+MultiTexEnvfvEXT,
+MultiTexEnviEXT,
+MultiTexEnvivEXT,
+MultiTexGendEXT,
+MultiTexGendvEXT,
+MultiTexGenfEXT,
+MultiTexGenfvEXT,
+MultiTexGeniEXT,
+MultiTexGenivEXT,
+MultiTexImage1DEXT,
+MultiTexImage2DEXT,
+MultiTexImage3DEXT,
+MultiTexParameterIivEXT,
+MultiTexParameterIuivEXT,
+MultiTexParameterfEXT,
+MultiTexParameterfvEXT,
+MultiTexParameteriEXT,
+MultiTexParameterivEXT,
+MultiTexRenderbufferEXT,
+MultiTexSubImage1DEXT,
+MultiTexSubImage2DEXT,
+MultiTexSubImage3DEXT,
+MulticastBarrierNV,
+MulticastBlitFramebufferNV,
+MulticastBufferSubDataNV,
+MulticastCopyBufferSubDataNV,
+MulticastCopyImageSubDataNV,
+MulticastFramebufferSampleLocationsfvNV,
+MulticastGetQueryObjecti64vNV,
+MulticastGetQueryObjectivNV,
+MulticastGetQueryObjectui64vNV,
+MulticastGetQueryObjectuivNV,
+MulticastScissorArrayvNVX,
+MulticastViewportArrayvNVX,
+MulticastViewportPositionWScaleNVX,
+MulticastWaitSyncNV,
+NamedBufferAttachMemoryNV,
+NamedBufferData,
+NamedBufferDataEXT,
+NamedBufferPageCommitmentARB,
+NamedBufferPageCommitmentEXT,
+NamedBufferPageCommitmentMemNV,
+NamedBufferStorage,
+NamedBufferStorageEXT,
+NamedBufferStorageExternalEXT,
+NamedBufferStorageMemEXT,
+NamedBufferSubData,
+NamedBufferSubDataEXT,
+NamedCopyBufferSubDataEXT,
+NamedFramebufferDrawBuffer,
+NamedFramebufferDrawBuffers,
+NamedFramebufferParameteri,
+NamedFramebufferParameteriEXT,
+NamedFramebufferReadBuffer,
+NamedFramebufferRenderbuffer,
+NamedFramebufferRenderbufferEXT,
+NamedFramebufferSampleLocationsfvARB,
+NamedFramebufferSampleLocationsfvNV,
+NamedFramebufferSamplePositionsfvAMD,
+NamedFramebufferTexture,
+NamedFramebufferTexture1DEXT,
+NamedFramebufferTexture2DEXT,
+NamedFramebufferTexture3DEXT,
+NamedFramebufferTextureEXT,
+NamedFramebufferTextureFaceEXT,
+NamedFramebufferTextureLayer,
+NamedFramebufferTextureLayerEXT,
+NamedProgramLocalParameter4dEXT,
+NamedProgramLocalParameter4dvEXT,
+NamedProgramLocalParameter4fEXT,
+NamedProgramLocalParameter4fvEXT,
+NamedProgramLocalParameterI4iEXT,
+NamedProgramLocalParameterI4ivEXT,
+NamedProgramLocalParameterI4uiEXT,
+NamedProgramLocalParameterI4uivEXT,
+NamedProgramLocalParameters4fvEXT,
+NamedProgramLocalParametersI4ivEXT,
+NamedProgramLocalParametersI4uivEXT,
+NamedProgramStringEXT,
+NamedRenderbufferStorage,
+NamedRenderbufferStorageEXT,
+NamedRenderbufferStorageMultisample,
+NamedRenderbufferStorageMultisampleAdvancedAMD,
+NamedRenderbufferStorageMultisampleCoverageEXT,
+NamedRenderbufferStorageMultisampleEXT,
+NamedStringARB,
+NewList,
+NewObjectBufferATI,
+Normal3b,
+Normal3bv,
+Normal3d,
+Normal3dv,
+Normal3f,
+Normal3fVertex3fSUN,
+Normal3fVertex3fvSUN,
+Normal3fv,
+Normal3hNV,
+Normal3hvNV,
+Normal3i,
+Normal3iv,
+Normal3s,
+Normal3sv,
+Normal3x,
+Normal3xOES,
+Normal3xvOES,
+NormalFormatNV,
+NormalP3ui,
+NormalP3uiv,
+NormalPointer,
+NormalPointerEXT,
+NormalPointerListIBM,
+NormalPointervINTEL,
+NormalStream3bATI,
+NormalStream3bvATI,
+NormalStream3dATI,
+NormalStream3dvATI,
+NormalStream3fATI,
+NormalStream3fvATI,
+NormalStream3iATI,
+NormalStream3ivATI,
+NormalStream3sATI,
+NormalStream3svATI,
+ObjectLabel,
+ObjectLabelKHR,
+ObjectPtrLabel,
+ObjectPtrLabelKHR,
+ObjectPurgeableAPPLE,
+ObjectUnpurgeableAPPLE,
+Ortho,
+Orthof,
+OrthofOES,
+Orthox,
+OrthoxOES,
+PNTrianglesfATI,
+PNTrianglesiATI,
+PassTexCoordATI,
+PassThrough,
+PassThroughxOES,
+PatchParameterfv,
+PatchParameteri,
+PatchParameteriEXT,
+PatchParameteriOES,
+PathColorGenNV,
+PathCommandsNV,
+PathCoordsNV,
+PathCoverDepthFuncNV,
+PathDashArrayNV,
+PathFogGenNV,
+PathGlyphIndexArrayNV,
+PathGlyphIndexRangeNV,
+PathGlyphRangeNV,
+PathGlyphsNV,
+PathMemoryGlyphIndexArrayNV,
+PathParameterfNV,
+PathParameterfvNV,
+PathParameteriNV,
+PathParameterivNV,
+PathStencilDepthOffsetNV,
+PathStencilFuncNV,
+PathStringNV,
+PathSubCommandsNV,
+PathSubCoordsNV,
+PathTexGenNV,
+PauseTransformFeedback,
+PauseTransformFeedbackNV,
+PixelDataRangeNV,
+PixelMapfv,
+PixelMapuiv,
+PixelMapusv,
+PixelMapx,
+PixelStoref,
+PixelStorei,
+PixelStorex,
+PixelTexGenParameterfSGIS,
+PixelTexGenParameterfvSGIS,
+PixelTexGenParameteriSGIS,
+PixelTexGenParameterivSGIS,
+PixelTexGenSGIX,
+PixelTransferf,
+PixelTransferi,
+PixelTransferxOES,
+PixelTransformParameterfEXT,
+PixelTransformParameterfvEXT,
+PixelTransformParameteriEXT,
+PixelTransformParameterivEXT,
+PixelZoom,
+PixelZoomxOES,
+PointAlongPathNV,
+PointParameterf,
+PointParameterfARB,
+PointParameterfEXT,
+PointParameterfSGIS,
+PointParameterfv,
+PointParameterfvARB,
+PointParameterfvEXT,
+PointParameterfvSGIS,
+PointParameteri,
+PointParameteriNV,
+PointParameteriv,
+PointParameterivNV,
+PointParameterx,
+PointParameterxOES,
+PointParameterxv,
+PointParameterxvOES,
+PointSize,
+PointSizePointerOES,
+PointSizex,
+PointSizexOES,
+PollAsyncSGIX,
+PollInstrumentsSGIX,
+PolygonMode,
+PolygonModeNV,
+PolygonOffset,
+PolygonOffsetClamp,
+PolygonOffsetClampEXT,
+PolygonOffsetEXT,
+PolygonOffsetx,
+PolygonOffsetxOES,
+PolygonStipple,
+PopAttrib,
+PopClientAttrib,
+PopDebugGroup,
+PopDebugGroupKHR,
+PopGroupMarkerEXT,
+PopMatrix,
+PopName,
+PresentFrameDualFillNV,
+PresentFrameKeyedNV,
+PrimitiveBoundingBox,
+PrimitiveBoundingBoxARB,
+PrimitiveBoundingBoxEXT,
+PrimitiveBoundingBoxOES,
+PrimitiveRestartIndex,
+PrimitiveRestartIndexNV,
+PrimitiveRestartNV,
+PrioritizeTextures,
+PrioritizeTexturesEXT,
+PrioritizeTexturesxOES,
+ProgramBinary,
+ProgramBinaryOES,
+ProgramBufferParametersIivNV,
+ProgramBufferParametersIuivNV,
+ProgramBufferParametersfvNV,
+ProgramEnvParameter4dARB,
+ProgramEnvParameter4dvARB,
+ProgramEnvParameter4fARB,
+ProgramEnvParameter4fvARB,
+ProgramEnvParameterI4iNV,
+ProgramEnvParameterI4ivNV,
+ProgramEnvParameterI4uiNV,
+ProgramEnvParameterI4uivNV,
+ProgramEnvParameters4fvEXT,
+ProgramEnvParametersI4ivNV,
+ProgramEnvParametersI4uivNV,
+ProgramLocalParameter4dARB,
+ProgramLocalParameter4dvARB,
+ProgramLocalParameter4fARB,
+ProgramLocalParameter4fvARB,
+ProgramLocalParameterI4iNV,
+ProgramLocalParameterI4ivNV,
+ProgramLocalParameterI4uiNV,
+ProgramLocalParameterI4uivNV,
+ProgramLocalParameters4fvEXT,
+ProgramLocalParametersI4ivNV,
+ProgramLocalParametersI4uivNV,
+ProgramNamedParameter4dNV,
+ProgramNamedParameter4dvNV,
+ProgramNamedParameter4fNV,
+ProgramNamedParameter4fvNV,
+ProgramParameter4dNV,
+ProgramParameter4dvNV,
+ProgramParameter4fNV,
+ProgramParameter4fvNV,
+ProgramParameteri,
+ProgramParameteriARB,
+ProgramParameteriEXT,
+ProgramParameters4dvNV,
+ProgramParameters4fvNV,
+ProgramPathFragmentInputGenNV,
+ProgramStringARB,
+ProgramSubroutineParametersuivNV,
+ProgramUniform1d,
+ProgramUniform1dEXT,
+ProgramUniform1dv,
+ProgramUniform1dvEXT,
+ProgramUniform1f,
+ProgramUniform1fEXT,
+ProgramUniform1fv,
+ProgramUniform1fvEXT,
+ProgramUniform1i,
+ProgramUniform1i64ARB,
+ProgramUniform1i64NV,
+ProgramUniform1i64vARB,
+ProgramUniform1i64vNV,
+ProgramUniform1iEXT,
+ProgramUniform1iv,
+ProgramUniform1ivEXT,
+ProgramUniform1ui,
+ProgramUniform1ui64ARB,
+ProgramUniform1ui64NV,
+ProgramUniform1ui64vARB,
+ProgramUniform1ui64vNV,
+ProgramUniform1uiEXT,
+ProgramUniform1uiv,
+ProgramUniform1uivEXT,
+ProgramUniform2d,
+ProgramUniform2dEXT,
+ProgramUniform2dv,
+ProgramUniform2dvEXT,
+ProgramUniform2f,
+ProgramUniform2fEXT,
+ProgramUniform2fv,
+ProgramUniform2fvEXT,
+ProgramUniform2i,
+ProgramUniform2i64ARB,
+ProgramUniform2i64NV,
+ProgramUniform2i64vARB,
+ProgramUniform2i64vNV,
+ProgramUniform2iEXT,
+ProgramUniform2iv,
+ProgramUniform2ivEXT,
+ProgramUniform2ui,
+ProgramUniform2ui64ARB,
+ProgramUniform2ui64NV,
+ProgramUniform2ui64vARB,
+ProgramUniform2ui64vNV,
+ProgramUniform2uiEXT,
+ProgramUniform2uiv,
+ProgramUniform2uivEXT,
+ProgramUniform3d,
+ProgramUniform3dEXT,
+ProgramUniform3dv,
+ProgramUniform3dvEXT,
+ProgramUniform3f,
+ProgramUniform3fEXT,
+ProgramUniform3fv,
+ProgramUniform3fvEXT,
+ProgramUniform3i,
+ProgramUniform3i64ARB,
+ProgramUniform3i64NV,
+ProgramUniform3i64vARB,
+ProgramUniform3i64vNV,
+ProgramUniform3iEXT,
+ProgramUniform3iv,
+ProgramUniform3ivEXT,
+ProgramUniform3ui,
+ProgramUniform3ui64ARB,
+ProgramUniform3ui64NV,
+ProgramUniform3ui64vARB,
+ProgramUniform3ui64vNV,
+ProgramUniform3uiEXT,
+ProgramUniform3uiv,
+ProgramUniform3uivEXT,
+ProgramUniform4d,
+ProgramUniform4dEXT,
+ProgramUniform4dv,
+ProgramUniform4dvEXT,
+ProgramUniform4f,
+ProgramUniform4fEXT,
+ProgramUniform4fv,
+ProgramUniform4fvEXT,
+ProgramUniform4i,
+ProgramUniform4i64ARB,
+ProgramUniform4i64NV,
+ProgramUniform4i64vARB,
+ProgramUniform4i64vNV,
+ProgramUniform4iEXT,
+ProgramUniform4iv,
+ProgramUniform4ivEXT,
+ProgramUniform4ui,
+ProgramUniform4ui64ARB,
+ProgramUniform4ui64NV,
+ProgramUniform4ui64vARB,
+ProgramUniform4ui64vNV,
+ProgramUniform4uiEXT,
+ProgramUniform4uiv,
+ProgramUniform4uivEXT,
+ProgramUniformHandleui64ARB,
+ProgramUniformHandleui64IMG,
+ProgramUniformHandleui64NV,
+ProgramUniformHandleui64vARB,
+ProgramUniformHandleui64vIMG,
+ProgramUniformHandleui64vNV,
+ProgramUniformMatrix2dv,
+ProgramUniformMatrix2dvEXT,
+ProgramUniformMatrix2fv,
+ProgramUniformMatrix2fvEXT,
+ProgramUniformMatrix2x3dv,
+ProgramUniformMatrix2x3dvEXT,
+ProgramUniformMatrix2x3fv,
+ProgramUniformMatrix2x3fvEXT,
+ProgramUniformMatrix2x4dv,
+ProgramUniformMatrix2x4dvEXT,
+ProgramUniformMatrix2x4fv,
+ProgramUniformMatrix2x4fvEXT,
+ProgramUniformMatrix3dv,
+ProgramUniformMatrix3dvEXT,
+ProgramUniformMatrix3fv,
+ProgramUniformMatrix3fvEXT,
+ProgramUniformMatrix3x2dv,
+ProgramUniformMatrix3x2dvEXT,
+ProgramUniformMatrix3x2fv,
+ProgramUniformMatrix3x2fvEXT,
+ProgramUniformMatrix3x4dv,
+ProgramUniformMatrix3x4dvEXT,
+ProgramUniformMatrix3x4fv,
+ProgramUniformMatrix3x4fvEXT,
+ProgramUniformMatrix4dv,
+ProgramUniformMatrix4dvEXT,
+ProgramUniformMatrix4fv,
+ProgramUniformMatrix4fvEXT,
+ProgramUniformMatrix4x2dv,
+ProgramUniformMatrix4x2dvEXT,
+ProgramUniformMatrix4x2fv,
+ProgramUniformMatrix4x2fvEXT,
+ProgramUniformMatrix4x3dv,
+ProgramUniformMatrix4x3dvEXT,
+ProgramUniformMatrix4x3fv,
+ProgramUniformMatrix4x3fvEXT,
+ProgramUniformui64NV,
+ProgramUniformui64vNV,
+ProgramVertexLimitNV,
+ProvokingVertex,
+ProvokingVertexEXT,
+PushAttrib,
+PushClientAttrib,
+PushClientAttribDefaultEXT,
+PushDebugGroup,
+PushDebugGroupKHR,
+PushGroupMarkerEXT,
+PushMatrix,
+PushName,
+QueryCounter,
+QueryCounterEXT,
+QueryMatrixxOES,
+QueryObjectParameteruiAMD,
+QueryResourceNV,
+QueryResourceTagNV,
+RasterPos2d,
+RasterPos2dv,
+RasterPos2f,
+RasterPos2fv,
+RasterPos2i,
+RasterPos2iv,
+RasterPos2s,
+RasterPos2sv,
+RasterPos2xOES,
+RasterPos2xvOES,
+RasterPos3d,
+RasterPos3dv,
+RasterPos3f,
+RasterPos3fv,
+RasterPos3i,
+RasterPos3iv,
+RasterPos3s,
+RasterPos3sv,
+RasterPos3xOES,
+RasterPos3xvOES,
+RasterPos4d,
+RasterPos4dv,
+RasterPos4f,
+RasterPos4fv,
+RasterPos4i,
+RasterPos4iv,
+RasterPos4s,
+RasterPos4sv,
+RasterPos4xOES,
+RasterPos4xvOES,
+RasterSamplesEXT,
+ReadBuffer,
+ReadBufferIndexedEXT,
+ReadBufferNV,
+ReadInstrumentsSGIX,
+ReadPixels,
+ReadnPixels,
+ReadnPixelsARB,
+ReadnPixelsEXT,
+ReadnPixelsKHR,
+Rectd,
+Rectdv,
+Rectf,
+Rectfv,
+Recti,
+Rectiv,
+Rects,
+Rectsv,
+RectxOES,
+RectxvOES,
+ReferencePlaneSGIX,
+ReleaseKeyedMutexWin32EXT,
+ReleaseShaderCompiler,
+RenderGpuMaskNV,
+RenderMode,
+RenderbufferStorage,
+RenderbufferStorageEXT,
+RenderbufferStorageMultisample,
+RenderbufferStorageMultisampleANGLE,
+RenderbufferStorageMultisampleAPPLE,
+RenderbufferStorageMultisampleAdvancedAMD,
+RenderbufferStorageMultisampleCoverageNV,
+RenderbufferStorageMultisampleEXT,
+RenderbufferStorageMultisampleIMG,
+RenderbufferStorageMultisampleNV,
+RenderbufferStorageOES,
+ReplacementCodePointerSUN,
+ReplacementCodeubSUN,
+ReplacementCodeubvSUN,
+ReplacementCodeuiColor3fVertex3fSUN,
+ReplacementCodeuiColor3fVertex3fvSUN,
+ReplacementCodeuiColor4fNormal3fVertex3fSUN,
+ReplacementCodeuiColor4fNormal3fVertex3fvSUN,
+ReplacementCodeuiColor4ubVertex3fSUN,
+ReplacementCodeuiColor4ubVertex3fvSUN,
+ReplacementCodeuiNormal3fVertex3fSUN,
+ReplacementCodeuiNormal3fVertex3fvSUN,
+ReplacementCodeuiSUN,
+ReplacementCodeuiTexCoord2fColor4fNormal3fVertex3fSUN,
+ReplacementCodeuiTexCoord2fColor4fNormal3fVertex3fvSUN,
+ReplacementCodeuiTexCoord2fNormal3fVertex3fSUN,
+ReplacementCodeuiTexCoord2fNormal3fVertex3fvSUN,
+ReplacementCodeuiTexCoord2fVertex3fSUN,
+ReplacementCodeuiTexCoord2fVertex3fvSUN,
+ReplacementCodeuiVertex3fSUN,
+ReplacementCodeuiVertex3fvSUN,
+ReplacementCodeuivSUN,
+ReplacementCodeusSUN,
+ReplacementCodeusvSUN,
+RequestResidentProgramsNV,
+ResetHistogram,
+ResetHistogramEXT,
+ResetMemoryObjectParameterNV,
+ResetMinmax,
+ResetMinmaxEXT,
+ResizeBuffersMESA,
+ResolveDepthValuesNV,
+ResolveMultisampleFramebufferAPPLE,
+ResumeTransformFeedback,
+ResumeTransformFeedbackNV,
+Rotated,
+Rotatef,
+Rotatex,
+RotatexOES,
+SampleCoverage,
+SampleCoverageARB,
+SampleCoveragex,
+SampleCoveragexOES,
+SampleMapATI,
+SampleMaskEXT,
+SampleMaskIndexedNV,
+SampleMaskSGIS,
+SampleMaski,
+SamplePatternEXT,
+SamplePatternSGIS,
+SamplerParameterIiv,
+SamplerParameterIivEXT,
+SamplerParameterIivOES,
+SamplerParameterIuiv,
+SamplerParameterIuivEXT,
+SamplerParameterIuivOES,
+SamplerParameterf,
+SamplerParameterfv,
+SamplerParameteri,
+SamplerParameteriv,
+Scaled,
+Scalef,
+Scalex,
+ScalexOES,
+Scissor,
+ScissorArrayv,
+ScissorArrayvNV,
+ScissorArrayvOES,
+ScissorExclusiveArrayvNV,
+ScissorExclusiveNV,
+ScissorIndexed,
+ScissorIndexedNV,
+ScissorIndexedOES,
+ScissorIndexedv,
+ScissorIndexedvNV,
+ScissorIndexedvOES,
+SecondaryColor3b,
+SecondaryColor3bEXT,
+SecondaryColor3bv,
+SecondaryColor3bvEXT,
+SecondaryColor3d,
+SecondaryColor3dEXT,
+SecondaryColor3dv,
+SecondaryColor3dvEXT,
+SecondaryColor3f,
+SecondaryColor3fEXT,
+SecondaryColor3fv,
+SecondaryColor3fvEXT,
+SecondaryColor3hNV,
+SecondaryColor3hvNV,
+SecondaryColor3i,
+SecondaryColor3iEXT,
+SecondaryColor3iv,
+SecondaryColor3ivEXT,
+SecondaryColor3s,
+SecondaryColor3sEXT,
+SecondaryColor3sv,
+SecondaryColor3svEXT,
+SecondaryColor3ub,
+SecondaryColor3ubEXT,
+SecondaryColor3ubv,
+SecondaryColor3ubvEXT,
+SecondaryColor3ui,
+SecondaryColor3uiEXT,
+SecondaryColor3uiv,
+SecondaryColor3uivEXT,
+SecondaryColor3us,
+SecondaryColor3usEXT,
+SecondaryColor3usv,
+SecondaryColor3usvEXT,
+SecondaryColorFormatNV,
+SecondaryColorP3ui,
+SecondaryColorP3uiv,
+SecondaryColorPointer,
+SecondaryColorPointerEXT,
+SecondaryColorPointerListIBM,
+SelectBuffer,
+SelectPerfMonitorCountersAMD,
+SemaphoreParameterivNV,
+SemaphoreParameterui64vEXT,
+SeparableFilter2D,
+SeparableFilter2DEXT,
+SetFenceAPPLE,
+SetFenceNV,
+SetFragmentShaderConstantATI,
+SetInvariantEXT,
+SetLocalConstantEXT,
+SetMultisamplefvAMD,
+ShadeModel,
+ShaderBinary,
+ShaderOp1EXT,
+ShaderOp2EXT,
+ShaderOp3EXT,
+ShaderSource,
+ShaderSourceARB,
+ShaderStorageBlockBinding,
+ShadingRateImageBarrierNV,
+ShadingRateImagePaletteNV,
+ShadingRateQCOM,
+ShadingRateSampleOrderCustomNV,
+ShadingRateSampleOrderNV,
+SharpenTexFuncSGIS,
+SignalSemaphoreEXT,
+SignalSemaphoreui64NVX,
+SignalVkFenceNV,
+SignalVkSemaphoreNV,
+SpecializeShader,
+SpecializeShaderARB,
+SpriteParameterfSGIX,
+SpriteParameterfvSGIX,
+SpriteParameteriSGIX,
+SpriteParameterivSGIX,
+StartInstrumentsSGIX,
+StartTilingQCOM,
+StateCaptureNV,
+StencilClearTagEXT,
+StencilFillPathInstancedNV,
+StencilFillPathNV,
+StencilFunc,
+StencilFuncSeparate,
+StencilFuncSeparateATI,
+StencilMask,
+StencilMaskSeparate,
+StencilOp,
+StencilOpSeparate,
+StencilOpSeparateATI,
+StencilOpValueAMD,
+StencilStrokePathInstancedNV,
+StencilStrokePathNV,
+StencilThenCoverFillPathInstancedNV,
+StencilThenCoverFillPathNV,
+StencilThenCoverStrokePathInstancedNV,
+StencilThenCoverStrokePathNV,
+StopInstrumentsSGIX,
+StringMarkerGREMEDY,
+SubpixelPrecisionBiasNV,
+SwizzleEXT,
+SyncTextureINTEL,
+TagSampleBufferSGIX,
+Tangent3bEXT,
+Tangent3bvEXT,
+Tangent3dEXT,
+Tangent3dvEXT,
+Tangent3fEXT,
+Tangent3fvEXT,
+Tangent3iEXT,
+Tangent3ivEXT,
+Tangent3sEXT,
+Tangent3svEXT,
+TangentPointerEXT,
+TbufferMask3DFX,
+TessellationFactorAMD,
+TessellationModeAMD,
+TestFenceAPPLE,
+TestFenceNV,
+TestObjectAPPLE,
+TexAttachMemoryNV,
+TexBuffer,
+TexBufferARB,
+TexBufferEXT,
+TexBufferOES,
+TexBufferRange,
+TexBufferRangeEXT,
+TexBufferRangeOES,
+TexBumpParameterfvATI,
+TexBumpParameterivATI,
+TexCoord1bOES,
+TexCoord1bvOES,
+TexCoord1d,
+TexCoord1dv,
+TexCoord1f,
+TexCoord1fv,
+TexCoord1hNV,
+TexCoord1hvNV,
+TexCoord1i,
+TexCoord1iv,
+TexCoord1s,
+TexCoord1sv,
+TexCoord1xOES,
+TexCoord1xvOES,
+TexCoord2bOES,
+TexCoord2bvOES,
+TexCoord2d,
+TexCoord2dv,
+TexCoord2f,
+TexCoord2fColor3fVertex3fSUN,
+TexCoord2fColor3fVertex3fvSUN,
+TexCoord2fColor4fNormal3fVertex3fSUN,
+TexCoord2fColor4fNormal3fVertex3fvSUN,
+TexCoord2fColor4ubVertex3fSUN,
+TexCoord2fColor4ubVertex3fvSUN,
+TexCoord2fNormal3fVertex3fSUN,
+TexCoord2fNormal3fVertex3fvSUN,
+TexCoord2fVertex3fSUN,
+TexCoord2fVertex3fvSUN,
+TexCoord2fv,
+TexCoord2hNV,
+TexCoord2hvNV,
+TexCoord2i,
+TexCoord2iv,
+TexCoord2s,
+TexCoord2sv,
+TexCoord2xOES,
+TexCoord2xvOES,
+TexCoord3bOES,
+TexCoord3bvOES,
+TexCoord3d,
+TexCoord3dv,
+TexCoord3f,
+TexCoord3fv,
+TexCoord3hNV,
+TexCoord3hvNV,
+TexCoord3i,
+TexCoord3iv,
+TexCoord3s,
+TexCoord3sv,
+TexCoord3xOES,
+TexCoord3xvOES,
+TexCoord4bOES,
+TexCoord4bvOES,
+TexCoord4d,
+TexCoord4dv,
+TexCoord4f,
+TexCoord4fColor4fNormal3fVertex4fSUN,
+TexCoord4fColor4fNormal3fVertex4fvSUN,
+TexCoord4fVertex4fSUN,
+TexCoord4fVertex4fvSUN,
+TexCoord4fv,
+TexCoord4hNV,
+TexCoord4hvNV,
+TexCoord4i,
+TexCoord4iv,
+TexCoord4s,
+TexCoord4sv,
+TexCoord4xOES,
+TexCoord4xvOES,
+TexCoordFormatNV,
+TexCoordP1ui,
+TexCoordP1uiv,
+TexCoordP2ui,
+TexCoordP2uiv,
+TexCoordP3ui,
+TexCoordP3uiv,
+TexCoordP4ui,
+TexCoordP4uiv,
+TexCoordPointer,
+TexCoordPointerEXT,
+TexCoordPointerListIBM,
+TexCoordPointervINTEL,
+TexEnvf,
+TexEnvfv,
+TexEnvi,
+TexEnviv,
+TexEnvx,
+TexEnvxOES,
+TexEnvxv,
+TexEnvxvOES,
+TexEstimateMotionQCOM,
+TexEstimateMotionRegionsQCOM,
+TexFilterFuncSGIS,
+TexGend,
+TexGendv,
+TexGenf,
+TexGenfOES,
+TexGenfv,
+TexGenfvOES,
+TexGeni,
+TexGeniOES,
+TexGeniv,
+TexGenivOES,
+TexGenxOES,
+TexGenxvOES,
+TexImage1D,
+TexImage2D,
+TexImage2DMultisample,
+TexImage2DMultisampleCoverageNV,
+TexImage3D,
+TexImage3DEXT,
+TexImage3DMultisample,
+TexImage3DMultisampleCoverageNV,
+TexImage3DOES,
+TexImage4DSGIS,
+TexPageCommitmentARB,
+TexPageCommitmentEXT,
+TexPageCommitmentMemNV,
+TexParameterIiv,
+TexParameterIivEXT,
+TexParameterIivOES,
+TexParameterIuiv,
+TexParameterIuivEXT,
+TexParameterIuivOES,
+TexParameterf,
+TexParameterfv,
+TexParameteri,
+TexParameteriv,
+TexParameterx,
+TexParameterxOES,
+TexParameterxv,
+TexParameterxvOES,
+TexRenderbufferNV,
+TexStorage1D,
+TexStorage1DEXT,
+TexStorage2D,
+TexStorage2DEXT,
+TexStorage2DMultisample,
+TexStorage3D,
+TexStorage3DEXT,
+TexStorage3DMultisample,
+TexStorage3DMultisampleOES,
+TexStorageAttribs2DEXT,
+TexStorageAttribs3DEXT,
+TexStorageMem1DEXT,
+TexStorageMem2DEXT,
+TexStorageMem2DMultisampleEXT,
+TexStorageMem3DEXT,
+TexStorageMem3DMultisampleEXT,
+TexStorageSparseAMD,
+TexSubImage1D,
+TexSubImage1DEXT,
+TexSubImage2D,
+TexSubImage2DEXT,
+TexSubImage3D,
+TexSubImage3DEXT,
+TexSubImage3DOES,
+TexSubImage4DSGIS,
+TextureAttachMemoryNV,
+TextureBarrier,
+TextureBarrierNV,
+TextureBuffer,
+TextureBufferEXT,
+TextureBufferRange,
+TextureBufferRangeEXT,
+TextureColorMaskSGIS,
+TextureFoveationParametersQCOM,
+TextureImage1DEXT,
+TextureImage2DEXT,
+TextureImage2DMultisampleCoverageNV,
+TextureImage2DMultisampleNV,
+TextureImage3DEXT,
+TextureImage3DMultisampleCoverageNV,
+TextureImage3DMultisampleNV,
+TextureLightEXT,
+TextureMaterialEXT,
+TextureNormalEXT,
+TexturePageCommitmentEXT,
+TexturePageCommitmentMemNV,
+TextureParameterIiv,
+TextureParameterIivEXT,
+TextureParameterIuiv,
+TextureParameterIuivEXT,
+TextureParameterf,
+TextureParameterfEXT,
+TextureParameterfv,
+TextureParameterfvEXT,
+TextureParameteri,
+TextureParameteriEXT,
+TextureParameteriv,
+TextureParameterivEXT,
+TextureRangeAPPLE,
+TextureRenderbufferEXT,
+TextureStorage1D,
+TextureStorage1DEXT,
+TextureStorage2D,
+TextureStorage2DEXT,
+TextureStorage2DMultisample,
+TextureStorage2DMultisampleEXT,
+TextureStorage3D,
+TextureStorage3DEXT,
+TextureStorage3DMultisample,
+TextureStorage3DMultisampleEXT,
+TextureStorageMem1DEXT,
+TextureStorageMem2DEXT,
+TextureStorageMem2DMultisampleEXT,
+TextureStorageMem3DEXT,
+TextureStorageMem3DMultisampleEXT,
+TextureStorageSparseAMD,
+TextureSubImage1D,
+TextureSubImage1DEXT,
+TextureSubImage2D,
+TextureSubImage2DEXT,
+TextureSubImage3D,
+TextureSubImage3DEXT,
+TextureView,
+TextureViewEXT,
+TextureViewOES,
+TrackMatrixNV,
+TransformFeedbackAttribsNV,
+TransformFeedbackBufferBase,
+TransformFeedbackBufferRange,
+TransformFeedbackStreamAttribsNV,
+TransformFeedbackVaryings,
+TransformFeedbackVaryingsEXT,
+TransformFeedbackVaryingsNV,
+TransformPathNV,
+Translated,
+Translatef,
+Translatex,
+TranslatexOES,
+Uniform1d,
+Uniform1dv,
+Uniform1f,
+Uniform1fARB,
+Uniform1fv,
+Uniform1fvARB,
+Uniform1i,
+Uniform1i64ARB,
+Uniform1i64NV,
+Uniform1i64vARB,
+Uniform1i64vNV,
+Uniform1iARB,
+Uniform1iv,
+Uniform1ivARB,
+Uniform1ui,
+Uniform1ui64ARB,
+Uniform1ui64NV,
+Uniform1ui64vARB,
+Uniform1ui64vNV,
+Uniform1uiEXT,
+Uniform1uiv,
+Uniform1uivEXT,
+Uniform2d,
+Uniform2dv,
+Uniform2f,
+Uniform2fARB,
+Uniform2fv,
+Uniform2fvARB,
+Uniform2i,
+Uniform2i64ARB,
+Uniform2i64NV,
+Uniform2i64vARB,
+Uniform2i64vNV,
+Uniform2iARB,
+Uniform2iv,
+Uniform2ivARB,
+Uniform2ui,
+Uniform2ui64ARB,
+Uniform2ui64NV,
+Uniform2ui64vARB,
+Uniform2ui64vNV,
+Uniform2uiEXT,
+Uniform2uiv,
+Uniform2uivEXT,
+Uniform3d,
+Uniform3dv,
+Uniform3f,
+Uniform3fARB,
+Uniform3fv,
+Uniform3fvARB,
+Uniform3i,
+Uniform3i64ARB,
+Uniform3i64NV,
+Uniform3i64vARB,
+Uniform3i64vNV,
+Uniform3iARB,
+Uniform3iv,
+Uniform3ivARB,
+Uniform3ui,
+Uniform3ui64ARB,
+Uniform3ui64NV,
+Uniform3ui64vARB,
+Uniform3ui64vNV,
+Uniform3uiEXT,
+Uniform3uiv,
+Uniform3uivEXT,
+Uniform4d,
+Uniform4dv,
+Uniform4f,
+Uniform4fARB,
+Uniform4fv,
+Uniform4fvARB,
+Uniform4i,
+Uniform4i64ARB,
+Uniform4i64NV,
+Uniform4i64vARB,
+Uniform4i64vNV,
+Uniform4iARB,
+Uniform4iv,
+Uniform4ivARB,
+Uniform4ui,
+Uniform4ui64ARB,
+Uniform4ui64NV,
+Uniform4ui64vARB,
+Uniform4ui64vNV,
+Uniform4uiEXT,
+Uniform4uiv,
+Uniform4uivEXT,
+UniformBlockBinding,
+UniformBufferEXT,
+UniformHandleui64ARB,
+UniformHandleui64IMG,
+UniformHandleui64NV,
+UniformHandleui64vARB,
+UniformHandleui64vIMG,
+UniformHandleui64vNV,
+UniformMatrix2dv,
+UniformMatrix2fv,
+UniformMatrix2fvARB,
+UniformMatrix2x3dv,
+UniformMatrix2x3fv,
+UniformMatrix2x3fvNV,
+UniformMatrix2x4dv,
+UniformMatrix2x4fv,
+UniformMatrix2x4fvNV,
+UniformMatrix3dv,
+UniformMatrix3fv,
+UniformMatrix3fvARB,
+UniformMatrix3x2dv,
+UniformMatrix3x2fv,
+UniformMatrix3x2fvNV,
+UniformMatrix3x4dv,
+UniformMatrix3x4fv,
+UniformMatrix3x4fvNV,
+UniformMatrix4dv,
+UniformMatrix4fv,
+UniformMatrix4fvARB,
+UniformMatrix4x2dv,
+UniformMatrix4x2fv,
+UniformMatrix4x2fvNV,
+UniformMatrix4x3dv,
+UniformMatrix4x3fv,
+UniformMatrix4x3fvNV,
+UniformSubroutinesuiv,
+Uniformui64NV,
+Uniformui64vNV,
+UnlockArraysEXT,
+UnmapBuffer,
+UnmapBufferARB,
+UnmapBufferOES,
+UnmapNamedBuffer,
+UnmapNamedBufferEXT,
+UnmapObjectBufferATI,
+UnmapTexture2DINTEL,
+UpdateObjectBufferATI,
+UploadGpuMaskNVX,
+UseProgram,
+UseProgramObjectARB,
+UseProgramStages,
+UseProgramStagesEXT,
+UseShaderProgramEXT,
+VDPAUFiniNV,
+VDPAUGetSurfaceivNV,
+VDPAUInitNV,
+VDPAUIsSurfaceNV,
+VDPAUMapSurfacesNV,
+VDPAURegisterOutputSurfaceNV,
+VDPAURegisterVideoSurfaceNV,
+VDPAURegisterVideoSurfaceWithPictureStructureNV,
+VDPAUSurfaceAccessNV,
+VDPAUUnmapSurfacesNV,
+VDPAUUnregisterSurfaceNV,
+ValidateProgram,
+ValidateProgramARB,
+ValidateProgramPipeline,
+ValidateProgramPipelineEXT,
+VariantArrayObjectATI,
+VariantPointerEXT,
+VariantbvEXT,
+VariantdvEXT,
+VariantfvEXT,
+VariantivEXT,
+VariantsvEXT,
+VariantubvEXT,
+VariantuivEXT,
+VariantusvEXT,
+Vertex2bOES,
+Vertex2bvOES,
+Vertex2d,
+Vertex2dv,
+Vertex2f,
+Vertex2fv,
+Vertex2hNV,
+Vertex2hvNV,
+Vertex2i,
+Vertex2iv,
+Vertex2s,
+Vertex2sv,
+Vertex2xOES,
+Vertex2xvOES,
+Vertex3bOES,
+Vertex3bvOES,
+Vertex3d,
+Vertex3dv,
+Vertex3f,
+Vertex3fv,
+Vertex3hNV,
+Vertex3hvNV,
+Vertex3i,
+Vertex3iv,
+Vertex3s,
+Vertex3sv,
+Vertex3xOES,
+Vertex3xvOES,
+Vertex4bOES,
+Vertex4bvOES,
+Vertex4d,
+Vertex4dv,
+Vertex4f,
+Vertex4fv,
+Vertex4hNV,
+Vertex4hvNV,
+Vertex4i,
+Vertex4iv,
+Vertex4s,
+Vertex4sv,
+Vertex4xOES,
+Vertex4xvOES,
+VertexArrayAttribBinding,
+VertexArrayAttribFormat,
+VertexArrayAttribIFormat,
+VertexArrayAttribLFormat,
+VertexArrayBindVertexBufferEXT,
+VertexArrayBindingDivisor,
+VertexArrayColorOffsetEXT,
+VertexArrayEdgeFlagOffsetEXT,
+VertexArrayElementBuffer,
+VertexArrayFogCoordOffsetEXT,
+VertexArrayIndexOffsetEXT,
+VertexArrayMultiTexCoordOffsetEXT,
+VertexArrayNormalOffsetEXT,
+VertexArrayParameteriAPPLE,
+VertexArrayRangeAPPLE,
+VertexArrayRangeNV,
+VertexArraySecondaryColorOffsetEXT,
+VertexArrayTexCoordOffsetEXT,
+VertexArrayVertexAttribBindingEXT,
+VertexArrayVertexAttribDivisorEXT,
+VertexArrayVertexAttribFormatEXT,
+VertexArrayVertexAttribIFormatEXT,
+VertexArrayVertexAttribIOffsetEXT,
+VertexArrayVertexAttribLFormatEXT,
+VertexArrayVertexAttribLOffsetEXT,
+VertexArrayVertexAttribOffsetEXT,
+VertexArrayVertexBindingDivisorEXT,
+VertexArrayVertexBuffer,
+VertexArrayVertexBuffers,
+VertexArrayVertexOffsetEXT,
+VertexAttrib1d,
+VertexAttrib1dARB,
+VertexAttrib1dNV,
+VertexAttrib1dv,
+VertexAttrib1dvARB,
+VertexAttrib1dvNV,
+VertexAttrib1f,
+VertexAttrib1fARB,
+VertexAttrib1fNV,
+VertexAttrib1fv,
+VertexAttrib1fvARB,
+VertexAttrib1fvNV,
+VertexAttrib1hNV,
+VertexAttrib1hvNV,
+VertexAttrib1s,
+VertexAttrib1sARB,
+VertexAttrib1sNV,
+VertexAttrib1sv,
+VertexAttrib1svARB,
+VertexAttrib1svNV,
+VertexAttrib2d,
+VertexAttrib2dARB,
+VertexAttrib2dNV,
+VertexAttrib2dv,
+VertexAttrib2dvARB,
+VertexAttrib2dvNV,
+VertexAttrib2f,
+VertexAttrib2fARB,
+VertexAttrib2fNV,
+VertexAttrib2fv,
+VertexAttrib2fvARB,
+VertexAttrib2fvNV,
+VertexAttrib2hNV,
+VertexAttrib2hvNV,
+VertexAttrib2s,
+VertexAttrib2sARB,
+VertexAttrib2sNV,
+VertexAttrib2sv,
+VertexAttrib2svARB,
+VertexAttrib2svNV,
+VertexAttrib3d,
+VertexAttrib3dARB,
+VertexAttrib3dNV,
+VertexAttrib3dv,
+VertexAttrib3dvARB,
+VertexAttrib3dvNV,
+VertexAttrib3f,
+VertexAttrib3fARB,
+VertexAttrib3fNV,
+VertexAttrib3fv,
+VertexAttrib3fvARB,
+VertexAttrib3fvNV,
+VertexAttrib3hNV,
+VertexAttrib3hvNV,
+VertexAttrib3s,
+VertexAttrib3sARB,
+VertexAttrib3sNV,
+VertexAttrib3sv,
+VertexAttrib3svARB,
+VertexAttrib3svNV,
+VertexAttrib4Nbv,
+VertexAttrib4NbvARB,
+VertexAttrib4Niv,
+VertexAttrib4NivARB,
+VertexAttrib4Nsv,
+VertexAttrib4NsvARB,
+VertexAttrib4Nub,
+VertexAttrib4NubARB,
+VertexAttrib4Nubv,
+VertexAttrib4NubvARB,
+VertexAttrib4Nuiv,
+VertexAttrib4NuivARB,
+VertexAttrib4Nusv,
+VertexAttrib4NusvARB,
+VertexAttrib4bv,
+VertexAttrib4bvARB,
+VertexAttrib4d,
+VertexAttrib4dARB,
+VertexAttrib4dNV,
+VertexAttrib4dv,
+VertexAttrib4dvARB,
+VertexAttrib4dvNV,
+VertexAttrib4f,
+VertexAttrib4fARB,
+VertexAttrib4fNV,
+VertexAttrib4fv,
+VertexAttrib4fvARB,
+VertexAttrib4fvNV,
+VertexAttrib4hNV,
+VertexAttrib4hvNV,
+VertexAttrib4iv,
+VertexAttrib4ivARB,
+VertexAttrib4s,
+VertexAttrib4sARB,
+VertexAttrib4sNV,
+VertexAttrib4sv,
+VertexAttrib4svARB,
+VertexAttrib4svNV,
+VertexAttrib4ubNV,
+VertexAttrib4ubv,
+VertexAttrib4ubvARB,
+VertexAttrib4ubvNV,
+VertexAttrib4uiv,
+VertexAttrib4uivARB,
+VertexAttrib4usv,
+VertexAttrib4usvARB,
+VertexAttribArrayObjectATI,
+VertexAttribBinding,
+VertexAttribDivisor,
+VertexAttribDivisorANGLE,
+VertexAttribDivisorARB,
+VertexAttribDivisorEXT,
+VertexAttribDivisorNV,
+VertexAttribFormat,
+VertexAttribFormatNV,
+VertexAttribI1i,
+VertexAttribI1iEXT,
+VertexAttribI1iv,
+VertexAttribI1ivEXT,
+VertexAttribI1ui,
+VertexAttribI1uiEXT,
+VertexAttribI1uiv,
+VertexAttribI1uivEXT,
+VertexAttribI2i,
+VertexAttribI2iEXT,
+VertexAttribI2iv,
+VertexAttribI2ivEXT,
+VertexAttribI2ui,
+VertexAttribI2uiEXT,
+VertexAttribI2uiv,
+VertexAttribI2uivEXT,
+VertexAttribI3i,
+VertexAttribI3iEXT,
+VertexAttribI3iv,
+VertexAttribI3ivEXT,
+VertexAttribI3ui,
+VertexAttribI3uiEXT,
+VertexAttribI3uiv,
+VertexAttribI3uivEXT,
+VertexAttribI4bv,
+VertexAttribI4bvEXT,
+VertexAttribI4i,
+VertexAttribI4iEXT,
+VertexAttribI4iv,
+VertexAttribI4ivEXT,
+VertexAttribI4sv,
+VertexAttribI4svEXT,
+VertexAttribI4ubv,
+VertexAttribI4ubvEXT,
+VertexAttribI4ui,
+VertexAttribI4uiEXT,
+VertexAttribI4uiv,
+VertexAttribI4uivEXT,
+VertexAttribI4usv,
+VertexAttribI4usvEXT,
+VertexAttribIFormat,
+VertexAttribIFormatNV,
+VertexAttribIPointer,
+VertexAttribIPointerEXT,
+VertexAttribL1d,
+VertexAttribL1dEXT,
+VertexAttribL1dv,
+VertexAttribL1dvEXT,
+VertexAttribL1i64NV,
+VertexAttribL1i64vNV,
+VertexAttribL1ui64ARB,
+VertexAttribL1ui64NV,
+VertexAttribL1ui64vARB,
+VertexAttribL1ui64vNV,
+VertexAttribL2d,
+VertexAttribL2dEXT,
+VertexAttribL2dv,
+VertexAttribL2dvEXT,
+VertexAttribL2i64NV,
+VertexAttribL2i64vNV,
+VertexAttribL2ui64NV,
+VertexAttribL2ui64vNV,
+VertexAttribL3d,
+VertexAttribL3dEXT,
+VertexAttribL3dv,
+VertexAttribL3dvEXT,
+VertexAttribL3i64NV,
+VertexAttribL3i64vNV,
+VertexAttribL3ui64NV,
+VertexAttribL3ui64vNV,
+VertexAttribL4d,
+VertexAttribL4dEXT,
+VertexAttribL4dv,
+VertexAttribL4dvEXT,
+VertexAttribL4i64NV,
+VertexAttribL4i64vNV,
+VertexAttribL4ui64NV,
+VertexAttribL4ui64vNV,
+VertexAttribLFormat,
+VertexAttribLFormatNV,
+VertexAttribLPointer,
+VertexAttribLPointerEXT,
+VertexAttribP1ui,
+VertexAttribP1uiv,
+VertexAttribP2ui,
+VertexAttribP2uiv,
+VertexAttribP3ui,
+VertexAttribP3uiv,
+VertexAttribP4ui,
+VertexAttribP4uiv,
+VertexAttribParameteriAMD,
+VertexAttribPointer,
+VertexAttribPointerARB,
+VertexAttribPointerNV,
+VertexAttribs1dvNV,
+VertexAttribs1fvNV,
+VertexAttribs1hvNV,
+VertexAttribs1svNV,
+VertexAttribs2dvNV,
+VertexAttribs2fvNV,
+VertexAttribs2hvNV,
+VertexAttribs2svNV,
+VertexAttribs3dvNV,
+VertexAttribs3fvNV,
+VertexAttribs3hvNV,
+VertexAttribs3svNV,
+VertexAttribs4dvNV,
+VertexAttribs4fvNV,
+VertexAttribs4hvNV,
+VertexAttribs4svNV,
+VertexAttribs4ubvNV,
+VertexBindingDivisor,
+VertexBlendARB,
+VertexBlendEnvfATI,
+VertexBlendEnviATI,
+VertexFormatNV,
+VertexP2ui,
+VertexP2uiv,
+VertexP3ui,
+VertexP3uiv,
+VertexP4ui,
+VertexP4uiv,
+VertexPointer,
+VertexPointerEXT,
+VertexPointerListIBM,
+VertexPointervINTEL,
+VertexStream1dATI,
+VertexStream1dvATI,
+VertexStream1fATI,
+VertexStream1fvATI,
+VertexStream1iATI,
+VertexStream1ivATI,
+VertexStream1sATI,
+VertexStream1svATI,
+VertexStream2dATI,
+VertexStream2dvATI,
+VertexStream2fATI,
+VertexStream2fvATI,
+VertexStream2iATI,
+VertexStream2ivATI,
+VertexStream2sATI,
+VertexStream2svATI,
+VertexStream3dATI,
+VertexStream3dvATI,
+VertexStream3fATI,
+VertexStream3fvATI,
+VertexStream3iATI,
+VertexStream3ivATI,
+VertexStream3sATI,
+VertexStream3svATI,
+VertexStream4dATI,
+VertexStream4dvATI,
+VertexStream4fATI,
+VertexStream4fvATI,
+VertexStream4iATI,
+VertexStream4ivATI,
+VertexStream4sATI,
+VertexStream4svATI,
+VertexWeightPointerEXT,
+VertexWeightfEXT,
+VertexWeightfvEXT,
+VertexWeighthNV,
+VertexWeighthvNV,
+VideoCaptureNV,
+VideoCaptureStreamParameterdvNV,
+VideoCaptureStreamParameterfvNV,
+VideoCaptureStreamParameterivNV,
+Viewport,
+ViewportArrayv,
+ViewportArrayvNV,
+ViewportArrayvOES,
+ViewportIndexedf,
+ViewportIndexedfNV,
+ViewportIndexedfOES,
+ViewportIndexedfv,
+ViewportIndexedfvNV,
+ViewportIndexedfvOES,
+ViewportPositionWScaleNV,
+ViewportSwizzleNV,
+WaitSemaphoreEXT,
+WaitSemaphoreui64NVX,
+WaitSync,
+WaitSyncAPPLE,
+WaitVkSemaphoreNV,
+WeightPathsNV,
+WeightPointerARB,
+WeightPointerOES,
+WeightbvARB,
+WeightdvARB,
+WeightfvARB,
+WeightivARB,
+WeightsvARB,
+WeightubvARB,
+WeightuivARB,
+WeightusvARB,
+WindowPos2d,
+WindowPos2dARB,
+WindowPos2dMESA,
+WindowPos2dv,
+WindowPos2dvARB,
+WindowPos2dvMESA,
+WindowPos2f,
+WindowPos2fARB,
+WindowPos2fMESA,
+WindowPos2fv,
+WindowPos2fvARB,
+WindowPos2fvMESA,
+WindowPos2i,
+WindowPos2iARB,
+WindowPos2iMESA,
+WindowPos2iv,
+WindowPos2ivARB,
+WindowPos2ivMESA,
+WindowPos2s,
+WindowPos2sARB,
+WindowPos2sMESA,
+WindowPos2sv,
+WindowPos2svARB,
+WindowPos2svMESA,
+WindowPos3d,
+WindowPos3dARB,
+WindowPos3dMESA,
+WindowPos3dv,
+WindowPos3dvARB,
+WindowPos3dvMESA,
+WindowPos3f,
+WindowPos3fARB,
+WindowPos3fMESA,
+WindowPos3fv,
+WindowPos3fvARB,
+WindowPos3fvMESA,
+WindowPos3i,
+WindowPos3iARB,
+WindowPos3iMESA,
+WindowPos3iv,
+WindowPos3ivARB,
+WindowPos3ivMESA,
+WindowPos3s,
+WindowPos3sARB,
+WindowPos3sMESA,
+WindowPos3sv,
+WindowPos3svARB,
+WindowPos3svMESA,
+WindowPos4dMESA,
+WindowPos4dvMESA,
+WindowPos4fMESA,
+WindowPos4fvMESA,
+WindowPos4iMESA,
+WindowPos4ivMESA,
+WindowPos4sMESA,
+WindowPos4svMESA,
+WindowRectanglesEXT,
+WriteMaskEXT,
+GlxAssociateDMPbufferSGIX,
+GlxBindChannelToWindowSGIX,
+GlxBindHyperpipeSGIX,
+GlxBindSwapBarrierNV,
+GlxBindSwapBarrierSGIX,
+GlxBindTexImageEXT,
+GlxBindVideoCaptureDeviceNV,
+GlxBindVideoDeviceNV,
+GlxBindVideoImageNV,
+GlxBlitContextFramebufferAMD,
+GlxChannelRectSGIX,
+GlxChannelRectSyncSGIX,
+GlxChooseFBConfig,
+GlxChooseFBConfigSGIX,
+GlxChooseVisual,
+GlxCopyBufferSubDataNV,
+GlxCopyContext,
+GlxCopyImageSubDataNV,
+GlxCopySubBufferMESA,
+GlxCreateAssociatedContextAMD,
+GlxCreateAssociatedContextAttribsAMD,
+GlxCreateContext,
+GlxCreateContextAttribsARB,
+GlxCreateContextWithConfigSGIX,
+GlxCreateGLXPbufferSGIX,
+GlxCreateGLXPixmap,
+GlxCreateGLXPixmapMESA,
+GlxCreateGLXPixmapWithConfigSGIX,
+GlxCreateGLXVideoSourceSGIX,
+GlxCreateNewContext,
+GlxCreatePbuffer,
+GlxCreatePixmap,
+GlxCreateWindow,
+GlxCushionSGI,
+GlxDelayBeforeSwapNV,
+GlxDeleteAssociatedContextAMD,
+GlxDestroyContext,
+GlxDestroyGLXPbufferSGIX,
+GlxDestroyGLXPixmap,
+GlxDestroyGLXVideoSourceSGIX,
+GlxDestroyHyperpipeConfigSGIX,
+GlxDestroyPbuffer,
+GlxDestroyPixmap,
+GlxDestroyWindow,
+GlxEnumerateVideoCaptureDevicesNV,
+GlxEnumerateVideoDevicesNV,
+GlxFreeContextEXT,
+GlxGetAGPOffsetMESA,
+GlxGetClientString,
+GlxGetConfig,
+GlxGetContextGPUIDAMD,
+GlxGetContextIDEXT,
+GlxGetCurrentAssociatedContextAMD,
+GlxGetCurrentContext,
+GlxGetCurrentDisplay,
+GlxGetCurrentDisplayEXT,
+GlxGetCurrentDrawable,
+GlxGetCurrentReadDrawable,
+GlxGetCurrentReadDrawableSGI,
+GlxGetFBConfigAttrib,
+GlxGetFBConfigAttribSGIX,
+GlxGetFBConfigFromVisualSGIX,
+GlxGetFBConfigs,
+GlxGetGPUIDsAMD,
+GlxGetGPUInfoAMD,
+GlxGetMscRateOML,
+GlxGetProcAddress,
+GlxGetProcAddressARB,
+GlxGetSelectedEvent,
+GlxGetSelectedEventSGIX,
+GlxGetSwapIntervalMESA,
+GlxGetSyncValuesOML,
+GlxGetTransparentIndexSUN,
+GlxGetVideoDeviceNV,
+GlxGetVideoInfoNV,
+GlxGetVideoSyncSGI,
+GlxGetVisualFromFBConfig,
+GlxGetVisualFromFBConfigSGIX,
+GlxHyperpipeAttribSGIX,
+GlxHyperpipeConfigSGIX,
+GlxImportContextEXT,
+GlxIsDirect,
+GlxJoinSwapGroupNV,
+GlxJoinSwapGroupSGIX,
+GlxLockVideoCaptureDeviceNV,
+GlxMakeAssociatedContextCurrentAMD,
+GlxMakeContextCurrent,
+GlxMakeCurrent,
+GlxMakeCurrentReadSGI,
+GlxNamedCopyBufferSubDataNV,
+GlxQueryChannelDeltasSGIX,
+GlxQueryChannelRectSGIX,
+GlxQueryContext,
+GlxQueryContextInfoEXT,
+GlxQueryCurrentRendererIntegerMESA,
+GlxQueryCurrentRendererStringMESA,
+GlxQueryDrawable,
+GlxQueryExtension,
+GlxQueryExtensionsString,
+GlxQueryFrameCountNV,
+GlxQueryGLXPbufferSGIX,
+GlxQueryHyperpipeAttribSGIX,
+GlxQueryHyperpipeBestAttribSGIX,
+GlxQueryHyperpipeConfigSGIX,
+GlxQueryHyperpipeNetworkSGIX,
+GlxQueryMaxSwapBarriersSGIX,
+GlxQueryMaxSwapGroupsNV,
+GlxQueryRendererIntegerMESA,
+GlxQueryRendererStringMESA,
+GlxQueryServerString,
+GlxQuerySwapGroupNV,
+GlxQueryVersion,
+GlxQueryVideoCaptureDeviceNV,
+GlxReleaseBuffersMESA,
+GlxReleaseTexImageEXT,
+GlxReleaseVideoCaptureDeviceNV,
+GlxReleaseVideoDeviceNV,
+GlxReleaseVideoImageNV,
+GlxResetFrameCountNV,
+GlxSelectEvent,
+GlxSelectEventSGIX,
+GlxSendPbufferToVideoNV,
+GlxSet3DfxModeMESA,
+GlxSwapBuffers,
+GlxSwapBuffersMscOML,
+GlxSwapIntervalEXT,
+GlxSwapIntervalMESA,
+GlxSwapIntervalSGI,
+GlxUseXFont,
+GlxWaitForMscOML,
+GlxWaitForSbcOML,
+GlxWaitGL,
+GlxWaitVideoSyncSGI,
+GlxWaitX,
+}
+
+pub const COMMAND_COUNT: usize = 3589;
+
+#[macro_export]
+macro_rules! recorded_commands { ($each:ident) => { $each! {
+EglBindAPI eglBindAPI(api: u32) -> u32;
+EglBindWaylandDisplayWL eglBindWaylandDisplayWL(dpy: usize, display: *mut usize) -> u32;
+EglChooseConfig eglChooseConfig(dpy: usize, attrib_list: *const i32, configs: *mut usize, config_size: i32, num_config: *mut i32) -> u32;
+EglClientSignalSyncEXT eglClientSignalSyncEXT(dpy: usize, sync: usize, attrib_list: *const usize) -> u32;
+EglClientWaitSync eglClientWaitSync(dpy: usize, sync: usize, flags: i32, timeout: usize) -> i32;
+EglClientWaitSyncKHR eglClientWaitSyncKHR(dpy: usize, sync: usize, flags: i32, timeout: usize) -> i32;
+EglClientWaitSyncNV eglClientWaitSyncNV(sync: usize, flags: i32, timeout: usize) -> i32;
+EglCompositorBindTexWindowEXT eglCompositorBindTexWindowEXT(external_win_id: i32) -> u32;
+EglCompositorSetContextAttributesEXT eglCompositorSetContextAttributesEXT(external_ref_id: i32, context_attributes: *const i32, num_entries: i32) -> u32;
+EglCompositorSetContextListEXT eglCompositorSetContextListEXT(external_ref_ids: *const i32, num_entries: i32) -> u32;
+EglCompositorSetSizeEXT eglCompositorSetSizeEXT(external_win_id: i32, width: i32, height: i32) -> u32;
+EglCompositorSetWindowAttributesEXT eglCompositorSetWindowAttributesEXT(external_win_id: i32, window_attributes: *const i32, num_entries: i32) -> u32;
+EglCompositorSetWindowListEXT eglCompositorSetWindowListEXT(external_ref_id: i32, external_win_ids: *const i32, num_entries: i32) -> u32;
+EglCompositorSwapPolicyEXT eglCompositorSwapPolicyEXT(external_win_id: i32, policy: i32) -> u32;
+EglCopyBuffers eglCopyBuffers(dpy: usize, surface: usize, target: usize) -> u32;
+EglCreateContext eglCreateContext(dpy: usize, config: usize, share_context: usize, attrib_list: *const i32) -> usize;
+EglCreateDRMImageMESA eglCreateDRMImageMESA(dpy: usize, attrib_list: *const i32) -> usize;
+EglCreateFenceSyncNV eglCreateFenceSyncNV(dpy: usize, condition: u32, attrib_list: *const i32) -> usize;
+EglCreateImage eglCreateImage(dpy: usize, ctx: usize, target: u32, buffer: usize, attrib_list: *const usize) -> usize;
+EglCreateImageKHR eglCreateImageKHR(dpy: usize, ctx: usize, target: u32, buffer: usize, attrib_list: *const i32) -> usize;
+EglCreateNativeClientBufferANDROID eglCreateNativeClientBufferANDROID(attrib_list: *const i32) -> usize;
+EglCreatePbufferFromClientBuffer eglCreatePbufferFromClientBuffer(dpy: usize, buftype: u32, buffer: usize, config: usize, attrib_list: *const i32) -> usize;
+EglCreatePbufferSurface eglCreatePbufferSurface(dpy: usize, config: usize, attrib_list: *const i32) -> usize;
+EglCreatePixmapSurface eglCreatePixmapSurface(dpy: usize, config: usize, pixmap: usize, attrib_list: *const i32) -> usize;
+EglCreatePixmapSurfaceHI eglCreatePixmapSurfaceHI(dpy: usize, config: usize, pixmap: *mut usize) -> usize;
+EglCreatePlatformPixmapSurface eglCreatePlatformPixmapSurface(dpy: usize, config: usize, native_pixmap: *mut c_void, attrib_list: *const usize) -> usize;
+EglCreatePlatformPixmapSurfaceEXT eglCreatePlatformPixmapSurfaceEXT(dpy: usize, config: usize, native_pixmap: *mut c_void, attrib_list: *const i32) -> usize;
+EglCreatePlatformWindowSurface eglCreatePlatformWindowSurface(dpy: usize, config: usize, native_window: *mut c_void, attrib_list: *const usize) -> usize;
+EglCreatePlatformWindowSurfaceEXT eglCreatePlatformWindowSurfaceEXT(dpy: usize, config: usize, native_window: *mut c_void, attrib_list: *const i32) -> usize;
+EglCreateStreamAttribKHR eglCreateStreamAttribKHR(dpy: usize, attrib_list: *const usize) -> usize;
+EglCreateStreamFromFileDescriptorKHR eglCreateStreamFromFileDescriptorKHR(dpy: usize, file_descriptor: i32) -> usize;
+EglCreateStreamKHR eglCreateStreamKHR(dpy: usize, attrib_list: *const i32) -> usize;
+EglCreateStreamProducerSurfaceKHR eglCreateStreamProducerSurfaceKHR(dpy: usize, config: usize, stream: usize, attrib_list: *const i32) -> usize;
+EglCreateStreamSyncNV eglCreateStreamSyncNV(dpy: usize, stream: usize, type_: u32, attrib_list: *const i32) -> usize;
+EglCreateSync eglCreateSync(dpy: usize, type_: u32, attrib_list: *const usize) -> usize;
+EglCreateSync64KHR eglCreateSync64KHR(dpy: usize, type_: u32, attrib_list: *const usize) -> usize;
+EglCreateSyncKHR eglCreateSyncKHR(dpy: usize, type_: u32, attrib_list: *const i32) -> usize;
+EglCreateWaylandBufferFromImageWL eglCreateWaylandBufferFromImageWL(dpy: usize, image: usize) -> *mut usize;
+EglCreateWindowSurface eglCreateWindowSurface(dpy: usize, config: usize, win: usize, attrib_list: *const i32) -> usize;
+EglDebugMessageControlKHR eglDebugMessageControlKHR(callback: usize, attrib_list: *const usize) -> i32;
+EglDestroyContext eglDestroyContext(dpy: usize, ctx: usize) -> u32;
+EglDestroyImage eglDestroyImage(dpy: usize, image: usize) -> u32;
+EglDestroyImageKHR eglDestroyImageKHR(dpy: usize, image: usize) -> u32;
+EglDestroyStreamKHR eglDestroyStreamKHR(dpy: usize, stream: usize) -> u32;
+EglDestroySurface eglDestroySurface(dpy: usize, surface: usize) -> u32;
+EglDestroySync eglDestroySync(dpy: usize, sync: usize) -> u32;
+EglDestroySyncKHR eglDestroySyncKHR(dpy: usize, sync: usize) -> u32;
+EglDestroySyncNV eglDestroySyncNV(sync: usize) -> u32;
+EglDupNativeFenceFDANDROID eglDupNativeFenceFDANDROID(dpy: usize, sync: usize) -> i32;
+EglExportDMABUFImageMESA eglExportDMABUFImageMESA(dpy: usize, image: usize, fds: *mut i32, strides: *mut i32, offsets: *mut i32) -> u32;
+EglExportDMABUFImageQueryMESA eglExportDMABUFImageQueryMESA(dpy: usize, image: usize, fourcc: *mut i32, num_planes: *mut i32, modifiers: *mut usize) -> u32;
+EglExportDRMImageMESA eglExportDRMImageMESA(dpy: usize, image: usize, name: *mut i32, handle: *mut i32, stride: *mut i32) -> u32;
+EglFenceNV eglFenceNV(sync: usize) -> u32;
+EglGetCompositorTimingANDROID eglGetCompositorTimingANDROID(dpy: usize, surface: usize, numTimestamps: i32, names: *mut i32, values: *mut usize) -> u32;
+EglGetCompositorTimingSupportedANDROID eglGetCompositorTimingSupportedANDROID(dpy: usize, surface: usize, name: i32) -> u32;
+EglGetConfigAttrib eglGetConfigAttrib(dpy: usize, config: usize, attribute: i32, value: *mut i32) -> u32;
+EglGetConfigs eglGetConfigs(dpy: usize, configs: *mut usize, config_size: i32, num_config: *mut i32) -> u32;
+EglGetCurrentContext eglGetCurrentContext() -> usize;
+EglGetCurrentDisplay eglGetCurrentDisplay() -> usize;
+EglGetCurrentSurface eglGetCurrentSurface(readdraw: i32) -> usize;
+EglGetDisplay eglGetDisplay(display_id: usize) -> usize;
+EglGetDisplayDriverConfig eglGetDisplayDriverConfig(dpy: usize) -> *mut c_char;
+EglGetDisplayDriverName eglGetDisplayDriverName(dpy: usize) -> *const c_char;
+EglGetError eglGetError() -> i32;
+EglGetFrameTimestampSupportedANDROID eglGetFrameTimestampSupportedANDROID(dpy: usize, surface: usize, timestamp: i32) -> u32;
+EglGetFrameTimestampsANDROID eglGetFrameTimestampsANDROID(dpy: usize, surface: usize, frameId: usize, numTimestamps: i32, timestamps: *mut i32, values: *mut usize) -> u32;
+EglGetMscRateANGLE eglGetMscRateANGLE(dpy: usize, surface: usize, numerator: *mut i32, denominator: *mut i32) -> u32;
+EglGetNativeClientBufferANDROID eglGetNativeClientBufferANDROID(buffer: *const usize) -> usize;
+EglGetNextFrameIdANDROID eglGetNextFrameIdANDROID(dpy: usize, surface: usize, frameId: *mut usize) -> u32;
+EglGetOutputLayersEXT eglGetOutputLayersEXT(dpy: usize, attrib_list: *const usize, layers: *mut usize, max_layers: i32, num_layers: *mut i32) -> u32;
+EglGetOutputPortsEXT eglGetOutputPortsEXT(dpy: usize, attrib_list: *const usize, ports: *mut usize, max_ports: i32, num_ports: *mut i32) -> u32;
+EglGetPlatformDisplay eglGetPlatformDisplay(platform: u32, native_display: *mut c_void, attrib_list: *const usize) -> usize;
+EglGetPlatformDisplayEXT eglGetPlatformDisplayEXT(platform: u32, native_display: *mut c_void, attrib_list: *const i32) -> usize;
+EglGetProcAddress eglGetProcAddress(procname: *const c_char) -> usize;
+EglGetStreamFileDescriptorKHR eglGetStreamFileDescriptorKHR(dpy: usize, stream: usize) -> i32;
+EglGetSyncAttrib eglGetSyncAttrib(dpy: usize, sync: usize, attribute: i32, value: *mut usize) -> u32;
+EglGetSyncAttribKHR eglGetSyncAttribKHR(dpy: usize, sync: usize, attribute: i32, value: *mut i32) -> u32;
+EglGetSyncAttribNV eglGetSyncAttribNV(sync: usize, attribute: i32, value: *mut i32) -> u32;
+EglGetSystemTimeFrequencyNV eglGetSystemTimeFrequencyNV() -> usize;
+EglGetSystemTimeNV eglGetSystemTimeNV() -> usize;
+EglInitialize eglInitialize(dpy: usize, major: *mut i32, minor: *mut i32) -> u32;
+EglLabelObjectKHR eglLabelObjectKHR(display: usize, objectType: u32, object: usize, label: usize) -> i32;
+EglLockSurfaceKHR eglLockSurfaceKHR(dpy: usize, surface: usize, attrib_list: *const i32) -> u32;
+EglMakeCurrent eglMakeCurrent(dpy: usize, draw: usize, read: usize, ctx: usize) -> u32;
+EglOutputLayerAttribEXT eglOutputLayerAttribEXT(dpy: usize, layer: usize, attribute: i32, value: usize) -> u32;
+EglOutputPortAttribEXT eglOutputPortAttribEXT(dpy: usize, port: usize, attribute: i32, value: usize) -> u32;
+EglPostSubBufferNV eglPostSubBufferNV(dpy: usize, surface: usize, x: i32, y: i32, width: i32, height: i32) -> u32;
+EglPresentationTimeANDROID eglPresentationTimeANDROID(dpy: usize, surface: usize, time: usize) -> u32;
+EglQueryAPI eglQueryAPI() -> u32;
+EglQueryContext eglQueryContext(dpy: usize, ctx: usize, attribute: i32, value: *mut i32) -> u32;
+EglQueryDebugKHR eglQueryDebugKHR(attribute: i32, value: *mut usize) -> u32;
+EglQueryDeviceAttribEXT eglQueryDeviceAttribEXT(device: usize, attribute: i32, value: *mut usize) -> u32;
+EglQueryDeviceBinaryEXT eglQueryDeviceBinaryEXT(device: usize, name: i32, max_size: i32, value: *mut c_void, size: *mut i32) -> u32;
+EglQueryDeviceStringEXT eglQueryDeviceStringEXT(device: usize, name: i32) -> *const c_char;
+EglQueryDevicesEXT eglQueryDevicesEXT(max_devices: i32, devices: *mut usize, num_devices: *mut i32) -> u32;
+EglQueryDisplayAttribEXT eglQueryDisplayAttribEXT(dpy: usize, attribute: i32, value: *mut usize) -> u32;
+EglQueryDisplayAttribKHR eglQueryDisplayAttribKHR(dpy: usize, name: i32, value: *mut usize) -> u32;
+EglQueryDisplayAttribNV eglQueryDisplayAttribNV(dpy: usize, attribute: i32, value: *mut usize) -> u32;
+EglQueryDmaBufFormatsEXT eglQueryDmaBufFormatsEXT(dpy: usize, max_formats: i32, formats: *mut i32, num_formats: *mut i32) -> u32;
+EglQueryDmaBufModifiersEXT eglQueryDmaBufModifiersEXT(dpy: usize, format: i32, max_modifiers: i32, modifiers: *mut usize, external_only: *mut u32, num_modifiers: *mut i32) -> u32;
+EglQueryNativeDisplayNV eglQueryNativeDisplayNV(dpy: usize, display_id: *mut usize) -> u32;
+EglQueryNativePixmapNV eglQueryNativePixmapNV(dpy: usize, surf: usize, pixmap: *mut usize) -> u32;
+EglQueryNativeWindowNV eglQueryNativeWindowNV(dpy: usize, surf: usize, window: *mut usize) -> u32;
+EglQueryOutputLayerAttribEXT eglQueryOutputLayerAttribEXT(dpy: usize, layer: usize, attribute: i32, value: *mut usize) -> u32;
+EglQueryOutputLayerStringEXT eglQueryOutputLayerStringEXT(dpy: usize, layer: usize, name: i32) -> *const c_char;
+EglQueryOutputPortAttribEXT eglQueryOutputPortAttribEXT(dpy: usize, port: usize, attribute: i32, value: *mut usize) -> u32;
+EglQueryOutputPortStringEXT eglQueryOutputPortStringEXT(dpy: usize, port: usize, name: i32) -> *const c_char;
+EglQueryStreamAttribKHR eglQueryStreamAttribKHR(dpy: usize, stream: usize, attribute: u32, value: *mut usize) -> u32;
+EglQueryStreamConsumerEventNV eglQueryStreamConsumerEventNV(dpy: usize, stream: usize, timeout: usize, event: *mut u32, aux: *mut usize) -> i32;
+EglQueryStreamKHR eglQueryStreamKHR(dpy: usize, stream: usize, attribute: u32, value: *mut i32) -> u32;
+EglQueryStreamMetadataNV eglQueryStreamMetadataNV(dpy: usize, stream: usize, name: u32, n: i32, offset: i32, size: i32, data: *mut c_void) -> u32;
+EglQueryStreamTimeKHR eglQueryStreamTimeKHR(dpy: usize, stream: usize, attribute: u32, value: *mut usize) -> u32;
+EglQueryStreamu64KHR eglQueryStreamu64KHR(dpy: usize, stream: usize, attribute: u32, value: *mut usize) -> u32;
+EglQueryString eglQueryString(dpy: usize, name: i32) -> *const c_char;
+EglQuerySupportedCompressionRatesEXT eglQuerySupportedCompressionRatesEXT(dpy: usize, config: usize, attrib_list: *const usize, rates: *mut i32, rate_size: i32, num_rates: *mut i32) -> u32;
+EglQuerySurface eglQuerySurface(dpy: usize, surface: usize, attribute: i32, value: *mut i32) -> u32;
+EglQuerySurface64KHR eglQuerySurface64KHR(dpy: usize, surface: usize, attribute: i32, value: *mut usize) -> u32;
+EglQuerySurfacePointerANGLE eglQuerySurfacePointerANGLE(dpy: usize, surface: usize, attribute: i32, value: *mut *mut c_void) -> u32;
+EglQueryWaylandBufferWL eglQueryWaylandBufferWL(dpy: usize, buffer: *mut usize, attribute: i32, value: *mut i32) -> u32;
+EglReleaseTexImage eglReleaseTexImage(dpy: usize, surface: usize, buffer: i32) -> u32;
+EglReleaseThread eglReleaseThread() -> u32;
+EglResetStreamNV eglResetStreamNV(dpy: usize, stream: usize) -> u32;
+EglSetBlobCacheFuncsANDROID eglSetBlobCacheFuncsANDROID(dpy: usize, set: usize, get: usize) -> ();
+EglSetDamageRegionKHR eglSetDamageRegionKHR(dpy: usize, surface: usize, rects: *mut i32, n_rects: i32) -> u32;
+EglSetStreamAttribKHR eglSetStreamAttribKHR(dpy: usize, stream: usize, attribute: u32, value: usize) -> u32;
+EglSetStreamMetadataNV eglSetStreamMetadataNV(dpy: usize, stream: usize, n: i32, offset: i32, size: i32, data: *const c_void) -> u32;
+EglSignalSyncKHR eglSignalSyncKHR(dpy: usize, sync: usize, mode: u32) -> u32;
+EglSignalSyncNV eglSignalSyncNV(sync: usize, mode: u32) -> u32;
+EglStreamAcquireImageNV eglStreamAcquireImageNV(dpy: usize, stream: usize, pImage: *mut usize, sync: usize) -> u32;
+EglStreamAttribKHR eglStreamAttribKHR(dpy: usize, stream: usize, attribute: u32, value: i32) -> u32;
+EglStreamConsumerAcquireAttribKHR eglStreamConsumerAcquireAttribKHR(dpy: usize, stream: usize, attrib_list: *const usize) -> u32;
+EglStreamConsumerAcquireKHR eglStreamConsumerAcquireKHR(dpy: usize, stream: usize) -> u32;
+EglStreamConsumerGLTextureExternalAttribsNV eglStreamConsumerGLTextureExternalAttribsNV(dpy: usize, stream: usize, attrib_list: *const usize) -> u32;
+EglStreamConsumerGLTextureExternalKHR eglStreamConsumerGLTextureExternalKHR(dpy: usize, stream: usize) -> u32;
+EglStreamConsumerOutputEXT eglStreamConsumerOutputEXT(dpy: usize, stream: usize, layer: usize) -> u32;
+EglStreamConsumerReleaseAttribKHR eglStreamConsumerReleaseAttribKHR(dpy: usize, stream: usize, attrib_list: *const usize) -> u32;
+EglStreamConsumerReleaseKHR eglStreamConsumerReleaseKHR(dpy: usize, stream: usize) -> u32;
+EglStreamFlushNV eglStreamFlushNV(dpy: usize, stream: usize) -> u32;
+EglStreamImageConsumerConnectNV eglStreamImageConsumerConnectNV(dpy: usize, stream: usize, num_modifiers: i32, modifiers: *const usize, attrib_list: *const usize) -> u32;
+EglStreamReleaseImageNV eglStreamReleaseImageNV(dpy: usize, stream: usize, image: usize, sync: usize) -> u32;
+EglSurfaceAttrib eglSurfaceAttrib(dpy: usize, surface: usize, attribute: i32, value: i32) -> u32;
+EglSwapBuffers eglSwapBuffers(dpy: usize, surface: usize) -> u32;
+EglSwapBuffersRegion2NOK eglSwapBuffersRegion2NOK(dpy: usize, surface: usize, numRects: i32, rects: *const i32) -> u32;
+EglSwapBuffersRegionNOK eglSwapBuffersRegionNOK(dpy: usize, surface: usize, numRects: i32, rects: *const i32) -> u32;
+EglSwapBuffersWithDamageEXT eglSwapBuffersWithDamageEXT(dpy: usize, surface: usize, rects: *const i32, n_rects: i32) -> u32;
+EglSwapBuffersWithDamageKHR eglSwapBuffersWithDamageKHR(dpy: usize, surface: usize, rects: *const i32, n_rects: i32) -> u32;
+EglSwapInterval eglSwapInterval(dpy: usize, interval: i32) -> u32;
+EglTerminate eglTerminate(dpy: usize) -> u32;
+EglUnbindWaylandDisplayWL eglUnbindWaylandDisplayWL(dpy: usize, display: *mut usize) -> u32;
+EglUnlockSurfaceKHR eglUnlockSurfaceKHR(dpy: usize, surface: usize) -> u32;
+EglUnsignalSyncEXT eglUnsignalSyncEXT(dpy: usize, sync: usize, attrib_list: *const usize) -> u32;
+EglWaitClient eglWaitClient() -> u32;
+EglWaitGL eglWaitGL() -> u32;
+EglWaitNative eglWaitNative(engine: i32) -> u32;
+EglWaitSync eglWaitSync(dpy: usize, sync: usize, flags: i32) -> u32;
+EglWaitSyncKHR eglWaitSyncKHR(dpy: usize, sync: usize, flags: i32) -> i32;
+Accum glAccum(op: u32, value: f32) -> ();
+ActiveProgramEXT glActiveProgramEXT(program: u32) -> ();
+ActiveShaderProgram glActiveShaderProgram(pipeline: u32, program: u32) -> ();
+ActiveShaderProgramEXT glActiveShaderProgramEXT(pipeline: u32, program: u32) -> ();
+ActiveStencilFaceEXT glActiveStencilFaceEXT(face: u32) -> ();
+ActiveTexture glActiveTexture(texture: u32) -> ();
+ActiveTextureARB glActiveTextureARB(texture: u32) -> ();
+AlphaFragmentOp1ATI glAlphaFragmentOp1ATI(op: u32, dst: u32, dstMod: u32, arg1: u32, arg1Rep: u32, arg1Mod: u32) -> ();
+AlphaFragmentOp2ATI glAlphaFragmentOp2ATI(op: u32, dst: u32, dstMod: u32, arg1: u32, arg1Rep: u32, arg1Mod: u32, arg2: u32, arg2Rep: u32, arg2Mod: u32) -> ();
+AlphaFragmentOp3ATI glAlphaFragmentOp3ATI(op: u32, dst: u32, dstMod: u32, arg1: u32, arg1Rep: u32, arg1Mod: u32, arg2: u32, arg2Rep: u32, arg2Mod: u32, arg3: u32, arg3Rep: u32, arg3Mod: u32) -> ();
+AlphaFunc glAlphaFunc(func: u32, ref_: f32) -> ();
+AlphaFuncx glAlphaFuncx(func: u32, ref_: i32) -> ();
+AreTexturesResident glAreTexturesResident(n: i32, textures: *const u32, residences: *mut u8) -> u8;
+AreTexturesResidentEXT glAreTexturesResidentEXT(n: i32, textures: *const u32, residences: *mut u8) -> u8;
+ArrayElement glArrayElement(i: i32) -> ();
+ArrayElementEXT glArrayElementEXT(i: i32) -> ();
+AttachObjectARB glAttachObjectARB(containerObj: u32, obj: u32) -> ();
+AttachShader glAttachShader(program: u32, shader: u32) -> ();
+Begin glBegin(mode: u32) -> ();
+BeginConditionalRender glBeginConditionalRender(id: u32, mode: u32) -> ();
+BeginConditionalRenderNV glBeginConditionalRenderNV(id: u32, mode: u32) -> ();
+BeginFragmentShaderATI glBeginFragmentShaderATI() -> ();
+BeginQuery glBeginQuery(target: u32, id: u32) -> ();
+BeginQueryARB glBeginQueryARB(target: u32, id: u32) -> ();
+BeginQueryEXT glBeginQueryEXT(target: u32, id: u32) -> ();
+BeginQueryIndexed glBeginQueryIndexed(target: u32, index: u32, id: u32) -> ();
+BeginTransformFeedback glBeginTransformFeedback(primitiveMode: u32) -> ();
+BeginTransformFeedbackEXT glBeginTransformFeedbackEXT(primitiveMode: u32) -> ();
+BeginTransformFeedbackNV glBeginTransformFeedbackNV(primitiveMode: u32) -> ();
+BindAttribLocation glBindAttribLocation(program: u32, index: u32, name: *const c_char) -> ();
+BindAttribLocationARB glBindAttribLocationARB(programObj: u32, index: u32, name: *const c_char) -> ();
+BindBuffer glBindBuffer(target: u32, buffer: u32) -> ();
+BindBufferARB glBindBufferARB(target: u32, buffer: u32) -> ();
+BindBufferBase glBindBufferBase(target: u32, index: u32, buffer: u32) -> ();
+BindBufferBaseEXT glBindBufferBaseEXT(target: u32, index: u32, buffer: u32) -> ();
+BindBufferBaseNV glBindBufferBaseNV(target: u32, index: u32, buffer: u32) -> ();
+BindBufferOffsetEXT glBindBufferOffsetEXT(target: u32, index: u32, buffer: u32, offset: isize) -> ();
+BindBufferOffsetNV glBindBufferOffsetNV(target: u32, index: u32, buffer: u32, offset: isize) -> ();
+BindBufferRange glBindBufferRange(target: u32, index: u32, buffer: u32, offset: isize, size: isize) -> ();
+BindBufferRangeEXT glBindBufferRangeEXT(target: u32, index: u32, buffer: u32, offset: isize, size: isize) -> ();
+BindBufferRangeNV glBindBufferRangeNV(target: u32, index: u32, buffer: u32, offset: isize, size: isize) -> ();
+BindBuffersBase glBindBuffersBase(target: u32, first: u32, count: i32, buffers: *const u32) -> ();
+BindBuffersRange glBindBuffersRange(target: u32, first: u32, count: i32, buffers: *const u32, offsets: *const isize, sizes: *const isize) -> ();
+BindFragDataLocation glBindFragDataLocation(program: u32, color: u32, name: *const c_char) -> ();
+BindFragDataLocationEXT glBindFragDataLocationEXT(program: u32, color: u32, name: *const c_char) -> ();
+BindFragDataLocationIndexed glBindFragDataLocationIndexed(program: u32, colorNumber: u32, index: u32, name: *const c_char) -> ();
+BindFragDataLocationIndexedEXT glBindFragDataLocationIndexedEXT(program: u32, colorNumber: u32, index: u32, name: *const c_char) -> ();
+BindFragmentShaderATI glBindFragmentShaderATI(id: u32) -> ();
+BindFramebuffer glBindFramebuffer(target: u32, framebuffer: u32) -> ();
+BindFramebufferEXT glBindFramebufferEXT(target: u32, framebuffer: u32) -> ();
+BindImageTexture glBindImageTexture(unit: u32, texture: u32, level: i32, layered: u8, layer: i32, access: u32, format: u32) -> ();
+BindImageTextures glBindImageTextures(first: u32, count: i32, textures: *const u32) -> ();
+BindMultiTextureEXT glBindMultiTextureEXT(texunit: u32, target: u32, texture: u32) -> ();
+BindProgramARB glBindProgramARB(target: u32, program: u32) -> ();
+BindProgramNV glBindProgramNV(target: u32, id: u32) -> ();
+BindProgramPipeline glBindProgramPipeline(pipeline: u32) -> ();
+BindProgramPipelineEXT glBindProgramPipelineEXT(pipeline: u32) -> ();
+BindRenderbuffer glBindRenderbuffer(target: u32, renderbuffer: u32) -> ();
+BindRenderbufferEXT glBindRenderbufferEXT(target: u32, renderbuffer: u32) -> ();
+BindSampler glBindSampler(unit: u32, sampler: u32) -> ();
+BindSamplers glBindSamplers(first: u32, count: i32, samplers: *const u32) -> ();
+BindTexture glBindTexture(target: u32, texture: u32) -> ();
+BindTextureEXT glBindTextureEXT(target: u32, texture: u32) -> ();
+BindTextureUnit glBindTextureUnit(unit: u32, texture: u32) -> ();
+BindTextures glBindTextures(first: u32, count: i32, textures: *const u32) -> ();
+BindTransformFeedback glBindTransformFeedback(target: u32, id: u32) -> ();
+BindVertexArray glBindVertexArray(array: u32) -> ();
+BindVertexArrayOES glBindVertexArrayOES(array: u32) -> ();
+BindVertexBuffer glBindVertexBuffer(bindingindex: u32, buffer: u32, offset: isize, stride: i32) -> ();
+BindVertexBuffers glBindVertexBuffers(first: u32, count: i32, buffers: *const u32, offsets: *const isize, strides: *const i32) -> ();
+Bitmap glBitmap(width: i32, height: i32, xorig: f32, yorig: f32, xmove: f32, ymove: f32, bitmap: *const u8) -> ();
+BlendBarrier glBlendBarrier() -> ();
+BlendBarrierKHR glBlendBarrierKHR() -> ();
+BlendBarrierNV glBlendBarrierNV() -> ();
+BlendColor glBlendColor(red: f32, green: f32, blue: f32, alpha: f32) -> ();
+BlendColorEXT glBlendColorEXT(red: f32, green: f32, blue: f32, alpha: f32) -> ();
+BlendEquation glBlendEquation(mode: u32) -> ();
+BlendEquationEXT glBlendEquationEXT(mode: u32) -> ();
+BlendEquationIndexedAMD glBlendEquationIndexedAMD(buf: u32, mode: u32) -> ();
+BlendEquationSeparate glBlendEquationSeparate(modeRGB: u32, modeAlpha: u32) -> ();
+BlendEquationSeparateEXT glBlendEquationSeparateEXT(modeRGB: u32, modeAlpha: u32) -> ();
+BlendEquationSeparateIndexedAMD glBlendEquationSeparateIndexedAMD(buf: u32, modeRGB: u32, modeAlpha: u32) -> ();
+BlendEquationSeparatei glBlendEquationSeparatei(buf: u32, modeRGB: u32, modeAlpha: u32) -> ();
+BlendEquationSeparateiARB glBlendEquationSeparateiARB(buf: u32, modeRGB: u32, modeAlpha: u32) -> ();
+BlendEquationSeparateiEXT glBlendEquationSeparateiEXT(buf: u32, modeRGB: u32, modeAlpha: u32) -> ();
+BlendEquationSeparateiOES glBlendEquationSeparateiOES(buf: u32, modeRGB: u32, modeAlpha: u32) -> ();
+BlendEquationi glBlendEquationi(buf: u32, mode: u32) -> ();
+BlendEquationiARB glBlendEquationiARB(buf: u32, mode: u32) -> ();
+BlendEquationiEXT glBlendEquationiEXT(buf: u32, mode: u32) -> ();
+BlendEquationiOES glBlendEquationiOES(buf: u32, mode: u32) -> ();
+BlendFunc glBlendFunc(sfactor: u32, dfactor: u32) -> ();
+BlendFuncIndexedAMD glBlendFuncIndexedAMD(buf: u32, src: u32, dst: u32) -> ();
+BlendFuncSeparate glBlendFuncSeparate(sfactorRGB: u32, dfactorRGB: u32, sfactorAlpha: u32, dfactorAlpha: u32) -> ();
+BlendFuncSeparateEXT glBlendFuncSeparateEXT(sfactorRGB: u32, dfactorRGB: u32, sfactorAlpha: u32, dfactorAlpha: u32) -> ();
+BlendFuncSeparateINGR glBlendFuncSeparateINGR(sfactorRGB: u32, dfactorRGB: u32, sfactorAlpha: u32, dfactorAlpha: u32) -> ();
+BlendFuncSeparateIndexedAMD glBlendFuncSeparateIndexedAMD(buf: u32, srcRGB: u32, dstRGB: u32, srcAlpha: u32, dstAlpha: u32) -> ();
+BlendFuncSeparatei glBlendFuncSeparatei(buf: u32, srcRGB: u32, dstRGB: u32, srcAlpha: u32, dstAlpha: u32) -> ();
+BlendFuncSeparateiARB glBlendFuncSeparateiARB(buf: u32, srcRGB: u32, dstRGB: u32, srcAlpha: u32, dstAlpha: u32) -> ();
+BlendFuncSeparateiEXT glBlendFuncSeparateiEXT(buf: u32, srcRGB: u32, dstRGB: u32, srcAlpha: u32, dstAlpha: u32) -> ();
+BlendFuncSeparateiOES glBlendFuncSeparateiOES(buf: u32, srcRGB: u32, dstRGB: u32, srcAlpha: u32, dstAlpha: u32) -> ();
+BlendFunci glBlendFunci(buf: u32, src: u32, dst: u32) -> ();
+BlendFunciARB glBlendFunciARB(buf: u32, src: u32, dst: u32) -> ();
+BlendFunciEXT glBlendFunciEXT(buf: u32, src: u32, dst: u32) -> ();
+BlendFunciOES glBlendFunciOES(buf: u32, src: u32, dst: u32) -> ();
+BlitFramebuffer glBlitFramebuffer(srcX0: i32, srcY0: i32, srcX1: i32, srcY1: i32, dstX0: i32, dstY0: i32, dstX1: i32, dstY1: i32, mask: u32, filter: u32) -> ();
+BlitFramebufferEXT glBlitFramebufferEXT(srcX0: i32, srcY0: i32, srcX1: i32, srcY1: i32, dstX0: i32, dstY0: i32, dstX1: i32, dstY1: i32, mask: u32, filter: u32) -> ();
+BlitFramebufferNV glBlitFramebufferNV(srcX0: i32, srcY0: i32, srcX1: i32, srcY1: i32, dstX0: i32, dstY0: i32, dstX1: i32, dstY1: i32, mask: u32, filter: u32) -> ();
+BlitNamedFramebuffer glBlitNamedFramebuffer(readFramebuffer: u32, drawFramebuffer: u32, srcX0: i32, srcY0: i32, srcX1: i32, srcY1: i32, dstX0: i32, dstY0: i32, dstX1: i32, dstY1: i32, mask: u32, filter: u32) -> ();
+BufferData glBufferData(target: u32, size: isize, data: *const c_void, usage: u32) -> ();
+BufferDataARB glBufferDataARB(target: u32, size: isize, data: *const c_void, usage: u32) -> ();
+BufferStorage glBufferStorage(target: u32, size: isize, data: *const c_void, flags: u32) -> ();
+BufferStorageEXT glBufferStorageEXT(target: u32, size: isize, data: *const c_void, flags: u32) -> ();
+BufferSubData glBufferSubData(target: u32, offset: isize, size: isize, data: *const c_void) -> ();
+BufferSubDataARB glBufferSubDataARB(target: u32, offset: isize, size: isize, data: *const c_void) -> ();
+CallList glCallList(list: u32) -> ();
+CallLists glCallLists(n: i32, type_: u32, lists: *const c_void) -> ();
+CheckFramebufferStatus glCheckFramebufferStatus(target: u32) -> u32;
+CheckFramebufferStatusEXT glCheckFramebufferStatusEXT(target: u32) -> u32;
+CheckNamedFramebufferStatus glCheckNamedFramebufferStatus(framebuffer: u32, target: u32) -> u32;
+CheckNamedFramebufferStatusEXT glCheckNamedFramebufferStatusEXT(framebuffer: u32, target: u32) -> u32;
+ClampColor glClampColor(target: u32, clamp: u32) -> ();
+ClampColorARB glClampColorARB(target: u32, clamp: u32) -> ();
+Clear glClear(mask: u32) -> ();
+ClearAccum glClearAccum(red: f32, green: f32, blue: f32, alpha: f32) -> ();
+ClearBufferData glClearBufferData(target: u32, internalformat: u32, format: u32, type_: u32, data: *const c_void) -> ();
+ClearBufferSubData glClearBufferSubData(target: u32, internalformat: u32, offset: isize, size: isize, format: u32, type_: u32, data: *const c_void) -> ();
+ClearBufferfi glClearBufferfi(buffer: u32, drawbuffer: i32, depth: f32, stencil: i32) -> ();
+ClearBufferfv glClearBufferfv(buffer: u32, drawbuffer: i32, value: *const f32) -> ();
+ClearBufferiv glClearBufferiv(buffer: u32, drawbuffer: i32, value: *const i32) -> ();
+ClearBufferuiv glClearBufferuiv(buffer: u32, drawbuffer: i32, value: *const u32) -> ();
+ClearColor glClearColor(red: f32, green: f32, blue: f32, alpha: f32) -> ();
+ClearColorIiEXT glClearColorIiEXT(red: i32, green: i32, blue: i32, alpha: i32) -> ();
+ClearColorIuiEXT glClearColorIuiEXT(red: u32, green: u32, blue: u32, alpha: u32) -> ();
+ClearColorx glClearColorx(red: i32, green: i32, blue: i32, alpha: i32) -> ();
+ClearDepth glClearDepth(depth: f64) -> ();
+ClearDepthf glClearDepthf(d: f32) -> ();
+ClearDepthfOES glClearDepthfOES(depth: f32) -> ();
+ClearDepthx glClearDepthx(depth: i32) -> ();
+ClearIndex glClearIndex(c: f32) -> ();
+ClearNamedBufferData glClearNamedBufferData(buffer: u32, internalformat: u32, format: u32, type_: u32, data: *const c_void) -> ();
+ClearNamedBufferDataEXT glClearNamedBufferDataEXT(buffer: u32, internalformat: u32, format: u32, type_: u32, data: *const c_void) -> ();
+ClearNamedBufferSubData glClearNamedBufferSubData(buffer: u32, internalformat: u32, offset: isize, size: isize, format: u32, type_: u32, data: *const c_void) -> ();
+ClearNamedBufferSubDataEXT glClearNamedBufferSubDataEXT(buffer: u32, internalformat: u32, offset: isize, size: isize, format: u32, type_: u32, data: *const c_void) -> ();
+ClearNamedFramebufferfi glClearNamedFramebufferfi(framebuffer: u32, buffer: u32, drawbuffer: i32, depth: f32, stencil: i32) -> ();
+ClearNamedFramebufferfv glClearNamedFramebufferfv(framebuffer: u32, buffer: u32, drawbuffer: i32, value: *const f32) -> ();
+ClearNamedFramebufferiv glClearNamedFramebufferiv(framebuffer: u32, buffer: u32, drawbuffer: i32, value: *const i32) -> ();
+ClearNamedFramebufferuiv glClearNamedFramebufferuiv(framebuffer: u32, buffer: u32, drawbuffer: i32, value: *const u32) -> ();
+ClearStencil glClearStencil(s: i32) -> ();
+ClearTexImage glClearTexImage(texture: u32, level: i32, format: u32, type_: u32, data: *const c_void) -> ();
+ClearTexImageEXT glClearTexImageEXT(texture: u32, level: i32, format: u32, type_: u32, data: *const c_void) -> ();
+ClearTexSubImage glClearTexSubImage(texture: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, data: *const c_void) -> ();
+ClearTexSubImageEXT glClearTexSubImageEXT(texture: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, data: *const c_void) -> ();
+ClientActiveTexture glClientActiveTexture(texture: u32) -> ();
+ClientActiveTextureARB glClientActiveTextureARB(texture: u32) -> ();
+ClientAttribDefaultEXT glClientAttribDefaultEXT(mask: u32) -> ();
+ClientWaitSync glClientWaitSync(sync: usize, flags: u32, timeout: u64) -> u32;
+ClientWaitSyncAPPLE glClientWaitSyncAPPLE(sync: usize, flags: u32, timeout: u64) -> u32;
+ClipControl glClipControl(origin: u32, depth: u32) -> ();
+ClipControlEXT glClipControlEXT(origin: u32, depth: u32) -> ();
+ClipPlane glClipPlane(plane: u32, equation: *const f64) -> ();
+ClipPlanef glClipPlanef(p: u32, eqn: *const f32) -> ();
+ClipPlanex glClipPlanex(plane: u32, equation: *const i32) -> ();
+Color3b glColor3b(red: i8, green: i8, blue: i8) -> ();
+Color3bv glColor3bv(v: *const i8) -> ();
+Color3d glColor3d(red: f64, green: f64, blue: f64) -> ();
+Color3dv glColor3dv(v: *const f64) -> ();
+Color3f glColor3f(red: f32, green: f32, blue: f32) -> ();
+Color3fv glColor3fv(v: *const f32) -> ();
+Color3hNV glColor3hNV(red: u16, green: u16, blue: u16) -> ();
+Color3hvNV glColor3hvNV(v: *const u16) -> ();
+Color3i glColor3i(red: i32, green: i32, blue: i32) -> ();
+Color3iv glColor3iv(v: *const i32) -> ();
+Color3s glColor3s(red: i16, green: i16, blue: i16) -> ();
+Color3sv glColor3sv(v: *const i16) -> ();
+Color3ub glColor3ub(red: u8, green: u8, blue: u8) -> ();
+Color3ubv glColor3ubv(v: *const u8) -> ();
+Color3ui glColor3ui(red: u32, green: u32, blue: u32) -> ();
+Color3uiv glColor3uiv(v: *const u32) -> ();
+Color3us glColor3us(red: u16, green: u16, blue: u16) -> ();
+Color3usv glColor3usv(v: *const u16) -> ();
+Color4b glColor4b(red: i8, green: i8, blue: i8, alpha: i8) -> ();
+Color4bv glColor4bv(v: *const i8) -> ();
+Color4d glColor4d(red: f64, green: f64, blue: f64, alpha: f64) -> ();
+Color4dv glColor4dv(v: *const f64) -> ();
+Color4f glColor4f(red: f32, green: f32, blue: f32, alpha: f32) -> ();
+Color4fv glColor4fv(v: *const f32) -> ();
+Color4hNV glColor4hNV(red: u16, green: u16, blue: u16, alpha: u16) -> ();
+Color4hvNV glColor4hvNV(v: *const u16) -> ();
+Color4i glColor4i(red: i32, green: i32, blue: i32, alpha: i32) -> ();
+Color4iv glColor4iv(v: *const i32) -> ();
+Color4s glColor4s(red: i16, green: i16, blue: i16, alpha: i16) -> ();
+Color4sv glColor4sv(v: *const i16) -> ();
+Color4ub glColor4ub(red: u8, green: u8, blue: u8, alpha: u8) -> ();
+Color4ubv glColor4ubv(v: *const u8) -> ();
+Color4ui glColor4ui(red: u32, green: u32, blue: u32, alpha: u32) -> ();
+Color4uiv glColor4uiv(v: *const u32) -> ();
+Color4us glColor4us(red: u16, green: u16, blue: u16, alpha: u16) -> ();
+Color4usv glColor4usv(v: *const u16) -> ();
+Color4x glColor4x(red: i32, green: i32, blue: i32, alpha: i32) -> ();
+ColorFragmentOp1ATI glColorFragmentOp1ATI(op: u32, dst: u32, dstMask: u32, dstMod: u32, arg1: u32, arg1Rep: u32, arg1Mod: u32) -> ();
+ColorFragmentOp2ATI glColorFragmentOp2ATI(op: u32, dst: u32, dstMask: u32, dstMod: u32, arg1: u32, arg1Rep: u32, arg1Mod: u32, arg2: u32, arg2Rep: u32, arg2Mod: u32) -> ();
+ColorFragmentOp3ATI glColorFragmentOp3ATI(op: u32, dst: u32, dstMask: u32, dstMod: u32, arg1: u32, arg1Rep: u32, arg1Mod: u32, arg2: u32, arg2Rep: u32, arg2Mod: u32, arg3: u32, arg3Rep: u32, arg3Mod: u32) -> ();
+ColorMask glColorMask(red: u8, green: u8, blue: u8, alpha: u8) -> ();
+ColorMaskIndexedEXT glColorMaskIndexedEXT(index: u32, r: u8, g: u8, b: u8, a: u8) -> ();
+ColorMaski glColorMaski(index: u32, r: u8, g: u8, b: u8, a: u8) -> ();
+ColorMaskiEXT glColorMaskiEXT(index: u32, r: u8, g: u8, b: u8, a: u8) -> ();
+ColorMaskiOES glColorMaskiOES(index: u32, r: u8, g: u8, b: u8, a: u8) -> ();
+ColorMaterial glColorMaterial(face: u32, mode: u32) -> ();
+ColorP3ui glColorP3ui(type_: u32, color: u32) -> ();
+ColorP3uiv glColorP3uiv(type_: u32, color: *const u32) -> ();
+ColorP4ui glColorP4ui(type_: u32, color: u32) -> ();
+ColorP4uiv glColorP4uiv(type_: u32, color: *const u32) -> ();
+ColorPointer glColorPointer(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+ColorPointerEXT glColorPointerEXT(size: i32, type_: u32, stride: i32, count: i32, pointer: *const c_void) -> ();
+CompileShader glCompileShader(shader: u32) -> ();
+CompileShaderARB glCompileShaderARB(shaderObj: u32) -> ();
+CompileShaderIncludeARB glCompileShaderIncludeARB(shader: u32, count: i32, path: *const *const c_char, length: *const i32) -> ();
+CompressedMultiTexImage1DEXT glCompressedMultiTexImage1DEXT(texunit: u32, target: u32, level: i32, internalformat: u32, width: i32, border: i32, imageSize: i32, bits: *const c_void) -> ();
+CompressedMultiTexImage2DEXT glCompressedMultiTexImage2DEXT(texunit: u32, target: u32, level: i32, internalformat: u32, width: i32, height: i32, border: i32, imageSize: i32, bits: *const c_void) -> ();
+CompressedMultiTexImage3DEXT glCompressedMultiTexImage3DEXT(texunit: u32, target: u32, level: i32, internalformat: u32, width: i32, height: i32, depth: i32, border: i32, imageSize: i32, bits: *const c_void) -> ();
+CompressedMultiTexSubImage1DEXT glCompressedMultiTexSubImage1DEXT(texunit: u32, target: u32, level: i32, xoffset: i32, width: i32, format: u32, imageSize: i32, bits: *const c_void) -> ();
+CompressedMultiTexSubImage2DEXT glCompressedMultiTexSubImage2DEXT(texunit: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, imageSize: i32, bits: *const c_void) -> ();
+CompressedMultiTexSubImage3DEXT glCompressedMultiTexSubImage3DEXT(texunit: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, imageSize: i32, bits: *const c_void) -> ();
+CompressedTexImage1D glCompressedTexImage1D(target: u32, level: i32, internalformat: u32, width: i32, border: i32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexImage1DARB glCompressedTexImage1DARB(target: u32, level: i32, internalformat: u32, width: i32, border: i32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexImage2D glCompressedTexImage2D(target: u32, level: i32, internalformat: u32, width: i32, height: i32, border: i32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexImage2DARB glCompressedTexImage2DARB(target: u32, level: i32, internalformat: u32, width: i32, height: i32, border: i32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexImage3D glCompressedTexImage3D(target: u32, level: i32, internalformat: u32, width: i32, height: i32, depth: i32, border: i32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexImage3DARB glCompressedTexImage3DARB(target: u32, level: i32, internalformat: u32, width: i32, height: i32, depth: i32, border: i32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexImage3DOES glCompressedTexImage3DOES(target: u32, level: i32, internalformat: u32, width: i32, height: i32, depth: i32, border: i32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexSubImage1D glCompressedTexSubImage1D(target: u32, level: i32, xoffset: i32, width: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexSubImage1DARB glCompressedTexSubImage1DARB(target: u32, level: i32, xoffset: i32, width: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexSubImage2D glCompressedTexSubImage2D(target: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexSubImage2DARB glCompressedTexSubImage2DARB(target: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexSubImage3D glCompressedTexSubImage3D(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexSubImage3DARB glCompressedTexSubImage3DARB(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTexSubImage3DOES glCompressedTexSubImage3DOES(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTextureImage1DEXT glCompressedTextureImage1DEXT(texture: u32, target: u32, level: i32, internalformat: u32, width: i32, border: i32, imageSize: i32, bits: *const c_void) -> ();
+CompressedTextureImage2DEXT glCompressedTextureImage2DEXT(texture: u32, target: u32, level: i32, internalformat: u32, width: i32, height: i32, border: i32, imageSize: i32, bits: *const c_void) -> ();
+CompressedTextureImage3DEXT glCompressedTextureImage3DEXT(texture: u32, target: u32, level: i32, internalformat: u32, width: i32, height: i32, depth: i32, border: i32, imageSize: i32, bits: *const c_void) -> ();
+CompressedTextureSubImage1D glCompressedTextureSubImage1D(texture: u32, level: i32, xoffset: i32, width: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTextureSubImage1DEXT glCompressedTextureSubImage1DEXT(texture: u32, target: u32, level: i32, xoffset: i32, width: i32, format: u32, imageSize: i32, bits: *const c_void) -> ();
+CompressedTextureSubImage2D glCompressedTextureSubImage2D(texture: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTextureSubImage2DEXT glCompressedTextureSubImage2DEXT(texture: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, imageSize: i32, bits: *const c_void) -> ();
+CompressedTextureSubImage3D glCompressedTextureSubImage3D(texture: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, imageSize: i32, data: *const c_void) -> ();
+CompressedTextureSubImage3DEXT glCompressedTextureSubImage3DEXT(texture: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, imageSize: i32, bits: *const c_void) -> ();
+CopyBufferSubData glCopyBufferSubData(readTarget: u32, writeTarget: u32, readOffset: isize, writeOffset: isize, size: isize) -> ();
+CopyBufferSubDataNV glCopyBufferSubDataNV(readTarget: u32, writeTarget: u32, readOffset: isize, writeOffset: isize, size: isize) -> ();
+CopyImageSubData glCopyImageSubData(srcName: u32, srcTarget: u32, srcLevel: i32, srcX: i32, srcY: i32, srcZ: i32, dstName: u32, dstTarget: u32, dstLevel: i32, dstX: i32, dstY: i32, dstZ: i32, srcWidth: i32, srcHeight: i32, srcDepth: i32) -> ();
+CopyImageSubDataEXT glCopyImageSubDataEXT(srcName: u32, srcTarget: u32, srcLevel: i32, srcX: i32, srcY: i32, srcZ: i32, dstName: u32, dstTarget: u32, dstLevel: i32, dstX: i32, dstY: i32, dstZ: i32, srcWidth: i32, srcHeight: i32, srcDepth: i32) -> ();
+CopyImageSubDataNV glCopyImageSubDataNV(srcName: u32, srcTarget: u32, srcLevel: i32, srcX: i32, srcY: i32, srcZ: i32, dstName: u32, dstTarget: u32, dstLevel: i32, dstX: i32, dstY: i32, dstZ: i32, width: i32, height: i32, depth: i32) -> ();
+CopyImageSubDataOES glCopyImageSubDataOES(srcName: u32, srcTarget: u32, srcLevel: i32, srcX: i32, srcY: i32, srcZ: i32, dstName: u32, dstTarget: u32, dstLevel: i32, dstX: i32, dstY: i32, dstZ: i32, srcWidth: i32, srcHeight: i32, srcDepth: i32) -> ();
+CopyMultiTexImage1DEXT glCopyMultiTexImage1DEXT(texunit: u32, target: u32, level: i32, internalformat: u32, x: i32, y: i32, width: i32, border: i32) -> ();
+CopyMultiTexImage2DEXT glCopyMultiTexImage2DEXT(texunit: u32, target: u32, level: i32, internalformat: u32, x: i32, y: i32, width: i32, height: i32, border: i32) -> ();
+CopyMultiTexSubImage1DEXT glCopyMultiTexSubImage1DEXT(texunit: u32, target: u32, level: i32, xoffset: i32, x: i32, y: i32, width: i32) -> ();
+CopyMultiTexSubImage2DEXT glCopyMultiTexSubImage2DEXT(texunit: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyMultiTexSubImage3DEXT glCopyMultiTexSubImage3DEXT(texunit: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyNamedBufferSubData glCopyNamedBufferSubData(readBuffer: u32, writeBuffer: u32, readOffset: isize, writeOffset: isize, size: isize) -> ();
+CopyPixels glCopyPixels(x: i32, y: i32, width: i32, height: i32, type_: u32) -> ();
+CopyTexImage1D glCopyTexImage1D(target: u32, level: i32, internalformat: u32, x: i32, y: i32, width: i32, border: i32) -> ();
+CopyTexImage1DEXT glCopyTexImage1DEXT(target: u32, level: i32, internalformat: u32, x: i32, y: i32, width: i32, border: i32) -> ();
+CopyTexImage2D glCopyTexImage2D(target: u32, level: i32, internalformat: u32, x: i32, y: i32, width: i32, height: i32, border: i32) -> ();
+CopyTexImage2DEXT glCopyTexImage2DEXT(target: u32, level: i32, internalformat: u32, x: i32, y: i32, width: i32, height: i32, border: i32) -> ();
+CopyTexSubImage1D glCopyTexSubImage1D(target: u32, level: i32, xoffset: i32, x: i32, y: i32, width: i32) -> ();
+CopyTexSubImage1DEXT glCopyTexSubImage1DEXT(target: u32, level: i32, xoffset: i32, x: i32, y: i32, width: i32) -> ();
+CopyTexSubImage2D glCopyTexSubImage2D(target: u32, level: i32, xoffset: i32, yoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyTexSubImage2DEXT glCopyTexSubImage2DEXT(target: u32, level: i32, xoffset: i32, yoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyTexSubImage3D glCopyTexSubImage3D(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyTexSubImage3DEXT glCopyTexSubImage3DEXT(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyTexSubImage3DOES glCopyTexSubImage3DOES(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyTextureImage1DEXT glCopyTextureImage1DEXT(texture: u32, target: u32, level: i32, internalformat: u32, x: i32, y: i32, width: i32, border: i32) -> ();
+CopyTextureImage2DEXT glCopyTextureImage2DEXT(texture: u32, target: u32, level: i32, internalformat: u32, x: i32, y: i32, width: i32, height: i32, border: i32) -> ();
+CopyTextureSubImage1D glCopyTextureSubImage1D(texture: u32, level: i32, xoffset: i32, x: i32, y: i32, width: i32) -> ();
+CopyTextureSubImage1DEXT glCopyTextureSubImage1DEXT(texture: u32, target: u32, level: i32, xoffset: i32, x: i32, y: i32, width: i32) -> ();
+CopyTextureSubImage2D glCopyTextureSubImage2D(texture: u32, level: i32, xoffset: i32, yoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyTextureSubImage2DEXT glCopyTextureSubImage2DEXT(texture: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyTextureSubImage3D glCopyTextureSubImage3D(texture: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyTextureSubImage3DEXT glCopyTextureSubImage3DEXT(texture: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, x: i32, y: i32, width: i32, height: i32) -> ();
+CreateBuffers glCreateBuffers(n: i32, buffers: *mut u32) -> ();
+CreateFramebuffers glCreateFramebuffers(n: i32, framebuffers: *mut u32) -> ();
+CreateProgram glCreateProgram() -> u32;
+CreateProgramObjectARB glCreateProgramObjectARB() -> u32;
+CreateProgramPipelines glCreateProgramPipelines(n: i32, pipelines: *mut u32) -> ();
+CreateQueries glCreateQueries(target: u32, n: i32, ids: *mut u32) -> ();
+CreateRenderbuffers glCreateRenderbuffers(n: i32, renderbuffers: *mut u32) -> ();
+CreateSamplers glCreateSamplers(n: i32, samplers: *mut u32) -> ();
+CreateShader glCreateShader(type_: u32) -> u32;
+CreateShaderObjectARB glCreateShaderObjectARB(shaderType: u32) -> u32;
+CreateShaderProgramEXT glCreateShaderProgramEXT(type_: u32, string: *const c_char) -> u32;
+CreateShaderProgramv glCreateShaderProgramv(type_: u32, count: i32, strings: *const *const c_char) -> u32;
+CreateShaderProgramvEXT glCreateShaderProgramvEXT(type_: u32, count: i32, strings: *const *const c_char) -> u32;
+CreateTextures glCreateTextures(target: u32, n: i32, textures: *mut u32) -> ();
+CreateTransformFeedbacks glCreateTransformFeedbacks(n: i32, ids: *mut u32) -> ();
+CreateVertexArrays glCreateVertexArrays(n: i32, arrays: *mut u32) -> ();
+CullFace glCullFace(mode: u32) -> ();
+DebugMessageCallback glDebugMessageCallback(callback: usize, userParam: *const c_void) -> ();
+DebugMessageCallbackARB glDebugMessageCallbackARB(callback: usize, userParam: *const c_void) -> ();
+DebugMessageCallbackKHR glDebugMessageCallbackKHR(callback: usize, userParam: *const c_void) -> ();
+DebugMessageControl glDebugMessageControl(source: u32, type_: u32, severity: u32, count: i32, ids: *const u32, enabled: u8) -> ();
+DebugMessageControlARB glDebugMessageControlARB(source: u32, type_: u32, severity: u32, count: i32, ids: *const u32, enabled: u8) -> ();
+DebugMessageControlKHR glDebugMessageControlKHR(source: u32, type_: u32, severity: u32, count: i32, ids: *const u32, enabled: u8) -> ();
+DebugMessageInsert glDebugMessageInsert(source: u32, type_: u32, id: u32, severity: u32, length: i32, buf: *const c_char) -> ();
+DebugMessageInsertARB glDebugMessageInsertARB(source: u32, type_: u32, id: u32, severity: u32, length: i32, buf: *const c_char) -> ();
+DebugMessageInsertKHR glDebugMessageInsertKHR(source: u32, type_: u32, id: u32, severity: u32, length: i32, buf: *const c_char) -> ();
+DeleteBuffers glDeleteBuffers(n: i32, buffers: *const u32) -> ();
+DeleteBuffersARB glDeleteBuffersARB(n: i32, buffers: *const u32) -> ();
+DeleteFragmentShaderATI glDeleteFragmentShaderATI(id: u32) -> ();
+DeleteFramebuffers glDeleteFramebuffers(n: i32, framebuffers: *const u32) -> ();
+DeleteFramebuffersEXT glDeleteFramebuffersEXT(n: i32, framebuffers: *const u32) -> ();
+DeleteLists glDeleteLists(list: u32, range: i32) -> ();
+DeleteNamedStringARB glDeleteNamedStringARB(namelen: i32, name: *const c_char) -> ();
+DeleteObjectARB glDeleteObjectARB(obj: u32) -> ();
+DeleteProgram glDeleteProgram(program: u32) -> ();
+DeleteProgramPipelines glDeleteProgramPipelines(n: i32, pipelines: *const u32) -> ();
+DeleteProgramPipelinesEXT glDeleteProgramPipelinesEXT(n: i32, pipelines: *const u32) -> ();
+DeleteProgramsARB glDeleteProgramsARB(n: i32, programs: *const u32) -> ();
+DeleteProgramsNV glDeleteProgramsNV(n: i32, programs: *const u32) -> ();
+DeleteQueries glDeleteQueries(n: i32, ids: *const u32) -> ();
+DeleteQueriesARB glDeleteQueriesARB(n: i32, ids: *const u32) -> ();
+DeleteQueriesEXT glDeleteQueriesEXT(n: i32, ids: *const u32) -> ();
+DeleteRenderbuffers glDeleteRenderbuffers(n: i32, renderbuffers: *const u32) -> ();
+DeleteRenderbuffersEXT glDeleteRenderbuffersEXT(n: i32, renderbuffers: *const u32) -> ();
+DeleteSamplers glDeleteSamplers(count: i32, samplers: *const u32) -> ();
+DeleteShader glDeleteShader(shader: u32) -> ();
+DeleteSync glDeleteSync(sync: usize) -> ();
+DeleteSyncAPPLE glDeleteSyncAPPLE(sync: usize) -> ();
+DeleteTextures glDeleteTextures(n: i32, textures: *const u32) -> ();
+DeleteTexturesEXT glDeleteTexturesEXT(n: i32, textures: *const u32) -> ();
+DeleteTransformFeedbacks glDeleteTransformFeedbacks(n: i32, ids: *const u32) -> ();
+DeleteTransformFeedbacksNV glDeleteTransformFeedbacksNV(n: i32, ids: *const u32) -> ();
+DeleteVertexArrays glDeleteVertexArrays(n: i32, arrays: *const u32) -> ();
+DeleteVertexArraysAPPLE glDeleteVertexArraysAPPLE(n: i32, arrays: *const u32) -> ();
+DeleteVertexArraysOES glDeleteVertexArraysOES(n: i32, arrays: *const u32) -> ();
+DepthBoundsEXT glDepthBoundsEXT(zmin: f64, zmax: f64) -> ();
+DepthFunc glDepthFunc(func: u32) -> ();
+DepthMask glDepthMask(flag: u8) -> ();
+DepthRange glDepthRange(n: f64, f: f64) -> ();
+DepthRangeArraydvNV glDepthRangeArraydvNV(first: u32, count: i32, v: *const f64) -> ();
+DepthRangeArrayfvOES glDepthRangeArrayfvOES(first: u32, count: i32, v: *const f32) -> ();
+DepthRangeArrayv glDepthRangeArrayv(first: u32, count: i32, v: *const f64) -> ();
+DepthRangeIndexed glDepthRangeIndexed(index: u32, n: f64, f: f64) -> ();
+DepthRangeIndexeddNV glDepthRangeIndexeddNV(index: u32, n: f64, f: f64) -> ();
+DepthRangeIndexedfOES glDepthRangeIndexedfOES(index: u32, n: f32, f: f32) -> ();
+DepthRangef glDepthRangef(n: f32, f: f32) -> ();
+DepthRangefOES glDepthRangefOES(n: f32, f: f32) -> ();
+DepthRangex glDepthRangex(n: i32, f: i32) -> ();
+DetachObjectARB glDetachObjectARB(containerObj: u32, attachedObj: u32) -> ();
+DetachShader glDetachShader(program: u32, shader: u32) -> ();
+Disable glDisable(cap: u32) -> ();
+DisableClientState glDisableClientState(array: u32) -> ();
+DisableClientStateIndexedEXT glDisableClientStateIndexedEXT(array: u32, index: u32) -> ();
+DisableClientStateiEXT glDisableClientStateiEXT(array: u32, index: u32) -> ();
+DisableIndexedEXT glDisableIndexedEXT(target: u32, index: u32) -> ();
+DisableVertexArrayAttrib glDisableVertexArrayAttrib(vaobj: u32, index: u32) -> ();
+DisableVertexArrayAttribEXT glDisableVertexArrayAttribEXT(vaobj: u32, index: u32) -> ();
+DisableVertexArrayEXT glDisableVertexArrayEXT(vaobj: u32, array: u32) -> ();
+DisableVertexAttribArray glDisableVertexAttribArray(index: u32) -> ();
+DisableVertexAttribArrayARB glDisableVertexAttribArrayARB(index: u32) -> ();
+Disablei glDisablei(target: u32, index: u32) -> ();
+DisableiEXT glDisableiEXT(target: u32, index: u32) -> ();
+DisableiNV glDisableiNV(target: u32, index: u32) -> ();
+DisableiOES glDisableiOES(target: u32, index: u32) -> ();
+DiscardFramebufferEXT glDiscardFramebufferEXT(target: u32, numAttachments: i32, attachments: *const u32) -> ();
+DispatchCompute glDispatchCompute(num_groups_x: u32, num_groups_y: u32, num_groups_z: u32) -> ();
+DispatchComputeIndirect glDispatchComputeIndirect(indirect: isize) -> ();
+DrawArrays glDrawArrays(mode: u32, first: i32, count: i32) -> ();
+DrawArraysEXT glDrawArraysEXT(mode: u32, first: i32, count: i32) -> ();
+DrawArraysIndirect glDrawArraysIndirect(mode: u32, indirect: *const c_void) -> ();
+DrawArraysInstanced glDrawArraysInstanced(mode: u32, first: i32, count: i32, instancecount: i32) -> ();
+DrawArraysInstancedANGLE glDrawArraysInstancedANGLE(mode: u32, first: i32, count: i32, primcount: i32) -> ();
+DrawArraysInstancedARB glDrawArraysInstancedARB(mode: u32, first: i32, count: i32, primcount: i32) -> ();
+DrawArraysInstancedBaseInstance glDrawArraysInstancedBaseInstance(mode: u32, first: i32, count: i32, instancecount: i32, baseinstance: u32) -> ();
+DrawArraysInstancedBaseInstanceEXT glDrawArraysInstancedBaseInstanceEXT(mode: u32, first: i32, count: i32, instancecount: i32, baseinstance: u32) -> ();
+DrawArraysInstancedEXT glDrawArraysInstancedEXT(mode: u32, start: i32, count: i32, primcount: i32) -> ();
+DrawArraysInstancedNV glDrawArraysInstancedNV(mode: u32, first: i32, count: i32, primcount: i32) -> ();
+DrawBuffer glDrawBuffer(buf: u32) -> ();
+DrawBuffers glDrawBuffers(n: i32, bufs: *const u32) -> ();
+DrawBuffersARB glDrawBuffersARB(n: i32, bufs: *const u32) -> ();
+DrawBuffersATI glDrawBuffersATI(n: i32, bufs: *const u32) -> ();
+DrawBuffersEXT glDrawBuffersEXT(n: i32, bufs: *const u32) -> ();
+DrawBuffersNV glDrawBuffersNV(n: i32, bufs: *const u32) -> ();
+DrawElements glDrawElements(mode: u32, count: i32, type_: u32, indices: *const c_void) -> ();
+DrawElementsBaseVertex glDrawElementsBaseVertex(mode: u32, count: i32, type_: u32, indices: *const c_void, basevertex: i32) -> ();
+DrawElementsBaseVertexEXT glDrawElementsBaseVertexEXT(mode: u32, count: i32, type_: u32, indices: *const c_void, basevertex: i32) -> ();
+DrawElementsBaseVertexOES glDrawElementsBaseVertexOES(mode: u32, count: i32, type_: u32, indices: *const c_void, basevertex: i32) -> ();
+DrawElementsIndirect glDrawElementsIndirect(mode: u32, type_: u32, indirect: *const c_void) -> ();
+DrawElementsInstanced glDrawElementsInstanced(mode: u32, count: i32, type_: u32, indices: *const c_void, instancecount: i32) -> ();
+DrawElementsInstancedANGLE glDrawElementsInstancedANGLE(mode: u32, count: i32, type_: u32, indices: *const c_void, primcount: i32) -> ();
+DrawElementsInstancedARB glDrawElementsInstancedARB(mode: u32, count: i32, type_: u32, indices: *const c_void, primcount: i32) -> ();
+DrawElementsInstancedBaseInstance glDrawElementsInstancedBaseInstance(mode: u32, count: i32, type_: u32, indices: *const c_void, instancecount: i32, baseinstance: u32) -> ();
+DrawElementsInstancedBaseInstanceEXT glDrawElementsInstancedBaseInstanceEXT(mode: u32, count: i32, type_: u32, indices: *const c_void, instancecount: i32, baseinstance: u32) -> ();
+DrawElementsInstancedBaseVertex glDrawElementsInstancedBaseVertex(mode: u32, count: i32, type_: u32, indices: *const c_void, instancecount: i32, basevertex: i32) -> ();
+DrawElementsInstancedBaseVertexBaseInstance glDrawElementsInstancedBaseVertexBaseInstance(mode: u32, count: i32, type_: u32, indices: *const c_void, instancecount: i32, basevertex: i32, baseinstance: u32) -> ();
+DrawElementsInstancedBaseVertexBaseInstanceEXT glDrawElementsInstancedBaseVertexBaseInstanceEXT(mode: u32, count: i32, type_: u32, indices: *const c_void, instancecount: i32, basevertex: i32, baseinstance: u32) -> ();
+DrawElementsInstancedBaseVertexEXT glDrawElementsInstancedBaseVertexEXT(mode: u32, count: i32, type_: u32, indices: *const c_void, instancecount: i32, basevertex: i32) -> ();
+DrawElementsInstancedBaseVertexOES glDrawElementsInstancedBaseVertexOES(mode: u32, count: i32, type_: u32, indices: *const c_void, instancecount: i32, basevertex: i32) -> ();
+DrawElementsInstancedEXT glDrawElementsInstancedEXT(mode: u32, count: i32, type_: u32, indices: *const c_void, primcount: i32) -> ();
+DrawElementsInstancedNV glDrawElementsInstancedNV(mode: u32, count: i32, type_: u32, indices: *const c_void, primcount: i32) -> ();
+DrawPixels glDrawPixels(width: i32, height: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+DrawRangeElements glDrawRangeElements(mode: u32, start: u32, end: u32, count: i32, type_: u32, indices: *const c_void) -> ();
+DrawRangeElementsBaseVertex glDrawRangeElementsBaseVertex(mode: u32, start: u32, end: u32, count: i32, type_: u32, indices: *const c_void, basevertex: i32) -> ();
+DrawRangeElementsBaseVertexEXT glDrawRangeElementsBaseVertexEXT(mode: u32, start: u32, end: u32, count: i32, type_: u32, indices: *const c_void, basevertex: i32) -> ();
+DrawRangeElementsBaseVertexOES glDrawRangeElementsBaseVertexOES(mode: u32, start: u32, end: u32, count: i32, type_: u32, indices: *const c_void, basevertex: i32) -> ();
+DrawRangeElementsEXT glDrawRangeElementsEXT(mode: u32, start: u32, end: u32, count: i32, type_: u32, indices: *const c_void) -> ();
+DrawTransformFeedback glDrawTransformFeedback(mode: u32, id: u32) -> ();
+DrawTransformFeedbackEXT glDrawTransformFeedbackEXT(mode: u32, id: u32) -> ();
+DrawTransformFeedbackInstanced glDrawTransformFeedbackInstanced(mode: u32, id: u32, instancecount: i32) -> ();
+DrawTransformFeedbackInstancedEXT glDrawTransformFeedbackInstancedEXT(mode: u32, id: u32, instancecount: i32) -> ();
+DrawTransformFeedbackNV glDrawTransformFeedbackNV(mode: u32, id: u32) -> ();
+DrawTransformFeedbackStream glDrawTransformFeedbackStream(mode: u32, id: u32, stream: u32) -> ();
+DrawTransformFeedbackStreamInstanced glDrawTransformFeedbackStreamInstanced(mode: u32, id: u32, stream: u32, instancecount: i32) -> ();
+EdgeFlag glEdgeFlag(flag: u8) -> ();
+EdgeFlagPointer glEdgeFlagPointer(stride: i32, pointer: *const c_void) -> ();
+EdgeFlagPointerEXT glEdgeFlagPointerEXT(stride: i32, count: i32, pointer: *const u8) -> ();
+EdgeFlagv glEdgeFlagv(flag: *const u8) -> ();
+Enable glEnable(cap: u32) -> ();
+EnableClientState glEnableClientState(array: u32) -> ();
+EnableClientStateIndexedEXT glEnableClientStateIndexedEXT(array: u32, index: u32) -> ();
+EnableClientStateiEXT glEnableClientStateiEXT(array: u32, index: u32) -> ();
+EnableIndexedEXT glEnableIndexedEXT(target: u32, index: u32) -> ();
+EnableVertexArrayAttrib glEnableVertexArrayAttrib(vaobj: u32, index: u32) -> ();
+EnableVertexArrayAttribEXT glEnableVertexArrayAttribEXT(vaobj: u32, index: u32) -> ();
+EnableVertexArrayEXT glEnableVertexArrayEXT(vaobj: u32, array: u32) -> ();
+EnableVertexAttribArray glEnableVertexAttribArray(index: u32) -> ();
+EnableVertexAttribArrayARB glEnableVertexAttribArrayARB(index: u32) -> ();
+Enablei glEnablei(target: u32, index: u32) -> ();
+EnableiEXT glEnableiEXT(target: u32, index: u32) -> ();
+EnableiNV glEnableiNV(target: u32, index: u32) -> ();
+EnableiOES glEnableiOES(target: u32, index: u32) -> ();
+End glEnd() -> ();
+EndConditionalRender glEndConditionalRender() -> ();
+EndConditionalRenderNV glEndConditionalRenderNV() -> ();
+EndConditionalRenderNVX glEndConditionalRenderNVX() -> ();
+EndFragmentShaderATI glEndFragmentShaderATI() -> ();
+EndList glEndList() -> ();
+EndQuery glEndQuery(target: u32) -> ();
+EndQueryARB glEndQueryARB(target: u32) -> ();
+EndQueryEXT glEndQueryEXT(target: u32) -> ();
+EndQueryIndexed glEndQueryIndexed(target: u32, index: u32) -> ();
+EndTransformFeedback glEndTransformFeedback() -> ();
+EndTransformFeedbackEXT glEndTransformFeedbackEXT() -> ();
+EndTransformFeedbackNV glEndTransformFeedbackNV() -> ();
+EvalCoord1d glEvalCoord1d(u: f64) -> ();
+EvalCoord1dv glEvalCoord1dv(u: *const f64) -> ();
+EvalCoord1f glEvalCoord1f(u: f32) -> ();
+EvalCoord1fv glEvalCoord1fv(u: *const f32) -> ();
+EvalCoord2d glEvalCoord2d(u: f64, v: f64) -> ();
+EvalCoord2dv glEvalCoord2dv(u: *const f64) -> ();
+EvalCoord2f glEvalCoord2f(u: f32, v: f32) -> ();
+EvalCoord2fv glEvalCoord2fv(u: *const f32) -> ();
+EvalMesh1 glEvalMesh1(mode: u32, i1: i32, i2: i32) -> ();
+EvalMesh2 glEvalMesh2(mode: u32, i1: i32, i2: i32, j1: i32, j2: i32) -> ();
+EvalPoint1 glEvalPoint1(i: i32) -> ();
+EvalPoint2 glEvalPoint2(i: i32, j: i32) -> ();
+FeedbackBuffer glFeedbackBuffer(size: i32, type_: u32, buffer: *mut f32) -> ();
+FenceSync glFenceSync(condition: u32, flags: u32) -> usize;
+FenceSyncAPPLE glFenceSyncAPPLE(condition: u32, flags: u32) -> usize;
+Finish glFinish() -> ();
+Flush glFlush() -> ();
+FlushMappedBufferRange glFlushMappedBufferRange(target: u32, offset: isize, length: isize) -> ();
+FlushMappedBufferRangeAPPLE glFlushMappedBufferRangeAPPLE(target: u32, offset: isize, size: isize) -> ();
+FlushMappedBufferRangeEXT glFlushMappedBufferRangeEXT(target: u32, offset: isize, length: isize) -> ();
+FlushMappedNamedBufferRange glFlushMappedNamedBufferRange(buffer: u32, offset: isize, length: isize) -> ();
+FlushMappedNamedBufferRangeEXT glFlushMappedNamedBufferRangeEXT(buffer: u32, offset: isize, length: isize) -> ();
+FogCoordPointer glFogCoordPointer(type_: u32, stride: i32, pointer: *const c_void) -> ();
+FogCoordPointerEXT glFogCoordPointerEXT(type_: u32, stride: i32, pointer: *const c_void) -> ();
+FogCoordd glFogCoordd(coord: f64) -> ();
+FogCoorddEXT glFogCoorddEXT(coord: f64) -> ();
+FogCoorddv glFogCoorddv(coord: *const f64) -> ();
+FogCoorddvEXT glFogCoorddvEXT(coord: *const f64) -> ();
+FogCoordf glFogCoordf(coord: f32) -> ();
+FogCoordfEXT glFogCoordfEXT(coord: f32) -> ();
+FogCoordfv glFogCoordfv(coord: *const f32) -> ();
+FogCoordfvEXT glFogCoordfvEXT(coord: *const f32) -> ();
+FogCoordhNV glFogCoordhNV(fog: u16) -> ();
+FogCoordhvNV glFogCoordhvNV(fog: *const u16) -> ();
+Fogf glFogf(pname: u32, param: f32) -> ();
+Fogfv glFogfv(pname: u32, params: *const f32) -> ();
+Fogi glFogi(pname: u32, param: i32) -> ();
+Fogiv glFogiv(pname: u32, params: *const i32) -> ();
+Fogx glFogx(pname: u32, param: i32) -> ();
+Fogxv glFogxv(pname: u32, param: *const i32) -> ();
+FrameTerminatorGREMEDY glFrameTerminatorGREMEDY() -> ();
+FramebufferDrawBufferEXT glFramebufferDrawBufferEXT(framebuffer: u32, mode: u32) -> ();
+FramebufferDrawBuffersEXT glFramebufferDrawBuffersEXT(framebuffer: u32, n: i32, bufs: *const u32) -> ();
+FramebufferFetchBarrierEXT glFramebufferFetchBarrierEXT() -> ();
+FramebufferParameteri glFramebufferParameteri(target: u32, pname: u32, param: i32) -> ();
+FramebufferParameteriMESA glFramebufferParameteriMESA(target: u32, pname: u32, param: i32) -> ();
+FramebufferReadBufferEXT glFramebufferReadBufferEXT(framebuffer: u32, mode: u32) -> ();
+FramebufferRenderbuffer glFramebufferRenderbuffer(target: u32, attachment: u32, renderbuffertarget: u32, renderbuffer: u32) -> ();
+FramebufferRenderbufferEXT glFramebufferRenderbufferEXT(target: u32, attachment: u32, renderbuffertarget: u32, renderbuffer: u32) -> ();
+FramebufferTexture glFramebufferTexture(target: u32, attachment: u32, texture: u32, level: i32) -> ();
+FramebufferTexture1D glFramebufferTexture1D(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32) -> ();
+FramebufferTexture1DEXT glFramebufferTexture1DEXT(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32) -> ();
+FramebufferTexture2D glFramebufferTexture2D(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32) -> ();
+FramebufferTexture2DEXT glFramebufferTexture2DEXT(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32) -> ();
+FramebufferTexture2DMultisampleEXT glFramebufferTexture2DMultisampleEXT(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32, samples: i32) -> ();
+FramebufferTexture3D glFramebufferTexture3D(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32, zoffset: i32) -> ();
+FramebufferTexture3DEXT glFramebufferTexture3DEXT(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32, zoffset: i32) -> ();
+FramebufferTexture3DOES glFramebufferTexture3DOES(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32, zoffset: i32) -> ();
+FramebufferTextureARB glFramebufferTextureARB(target: u32, attachment: u32, texture: u32, level: i32) -> ();
+FramebufferTextureEXT glFramebufferTextureEXT(target: u32, attachment: u32, texture: u32, level: i32) -> ();
+FramebufferTextureLayer glFramebufferTextureLayer(target: u32, attachment: u32, texture: u32, level: i32, layer: i32) -> ();
+FramebufferTextureLayerARB glFramebufferTextureLayerARB(target: u32, attachment: u32, texture: u32, level: i32, layer: i32) -> ();
+FramebufferTextureLayerEXT glFramebufferTextureLayerEXT(target: u32, attachment: u32, texture: u32, level: i32, layer: i32) -> ();
+FramebufferTextureMultiviewOVR glFramebufferTextureMultiviewOVR(target: u32, attachment: u32, texture: u32, level: i32, baseViewIndex: i32, numViews: i32) -> ();
+FramebufferTextureOES glFramebufferTextureOES(target: u32, attachment: u32, texture: u32, level: i32) -> ();
+FrontFace glFrontFace(mode: u32) -> ();
+Frustum glFrustum(left: f64, right: f64, bottom: f64, top: f64, zNear: f64, zFar: f64) -> ();
+Frustumf glFrustumf(l: f32, r: f32, b: f32, t: f32, n: f32, f: f32) -> ();
+Frustumx glFrustumx(l: i32, r: i32, b: i32, t: i32, n: i32, f: i32) -> ();
+GenBuffers glGenBuffers(n: i32, buffers: *mut u32) -> ();
+GenBuffersARB glGenBuffersARB(n: i32, buffers: *mut u32) -> ();
+GenFragmentShadersATI glGenFragmentShadersATI(range: u32) -> u32;
+GenFramebuffers glGenFramebuffers(n: i32, framebuffers: *mut u32) -> ();
+GenFramebuffersEXT glGenFramebuffersEXT(n: i32, framebuffers: *mut u32) -> ();
+GenLists glGenLists(range: i32) -> u32;
+GenProgramPipelines glGenProgramPipelines(n: i32, pipelines: *mut u32) -> ();
+GenProgramPipelinesEXT glGenProgramPipelinesEXT(n: i32, pipelines: *mut u32) -> ();
+GenProgramsARB glGenProgramsARB(n: i32, programs: *mut u32) -> ();
+GenProgramsNV glGenProgramsNV(n: i32, programs: *mut u32) -> ();
+GenQueries glGenQueries(n: i32, ids: *mut u32) -> ();
+GenQueriesARB glGenQueriesARB(n: i32, ids: *mut u32) -> ();
+GenQueriesEXT glGenQueriesEXT(n: i32, ids: *mut u32) -> ();
+GenRenderbuffers glGenRenderbuffers(n: i32, renderbuffers: *mut u32) -> ();
+GenRenderbuffersEXT glGenRenderbuffersEXT(n: i32, renderbuffers: *mut u32) -> ();
+GenSamplers glGenSamplers(count: i32, samplers: *mut u32) -> ();
+GenTextures glGenTextures(n: i32, textures: *mut u32) -> ();
+GenTexturesEXT glGenTexturesEXT(n: i32, textures: *mut u32) -> ();
+GenTransformFeedbacks glGenTransformFeedbacks(n: i32, ids: *mut u32) -> ();
+GenTransformFeedbacksNV glGenTransformFeedbacksNV(n: i32, ids: *mut u32) -> ();
+GenVertexArrays glGenVertexArrays(n: i32, arrays: *mut u32) -> ();
+GenVertexArraysAPPLE glGenVertexArraysAPPLE(n: i32, arrays: *mut u32) -> ();
+GenVertexArraysOES glGenVertexArraysOES(n: i32, arrays: *mut u32) -> ();
+GenerateMipmap glGenerateMipmap(target: u32) -> ();
+GenerateMipmapEXT glGenerateMipmapEXT(target: u32) -> ();
+GenerateMultiTexMipmapEXT glGenerateMultiTexMipmapEXT(texunit: u32, target: u32) -> ();
+GenerateTextureMipmap glGenerateTextureMipmap(texture: u32) -> ();
+GenerateTextureMipmapEXT glGenerateTextureMipmapEXT(texture: u32, target: u32) -> ();
+GetActiveAtomicCounterBufferiv glGetActiveAtomicCounterBufferiv(program: u32, bufferIndex: u32, pname: u32, params: *mut i32) -> ();
+GetActiveAttrib glGetActiveAttrib(program: u32, index: u32, bufSize: i32, length: *mut i32, size: *mut i32, type_: *mut u32, name: *mut c_char) -> ();
+GetActiveAttribARB glGetActiveAttribARB(programObj: u32, index: u32, maxLength: i32, length: *mut i32, size: *mut i32, type_: *mut u32, name: *mut c_char) -> ();
+GetActiveSubroutineName glGetActiveSubroutineName(program: u32, shadertype: u32, index: u32, bufSize: i32, length: *mut i32, name: *mut c_char) -> ();
+GetActiveSubroutineUniformName glGetActiveSubroutineUniformName(program: u32, shadertype: u32, index: u32, bufSize: i32, length: *mut i32, name: *mut c_char) -> ();
+GetActiveSubroutineUniformiv glGetActiveSubroutineUniformiv(program: u32, shadertype: u32, index: u32, pname: u32, values: *mut i32) -> ();
+GetActiveUniform glGetActiveUniform(program: u32, index: u32, bufSize: i32, length: *mut i32, size: *mut i32, type_: *mut u32, name: *mut c_char) -> ();
+GetActiveUniformARB glGetActiveUniformARB(programObj: u32, index: u32, maxLength: i32, length: *mut i32, size: *mut i32, type_: *mut u32, name: *mut c_char) -> ();
+GetActiveUniformBlockName glGetActiveUniformBlockName(program: u32, uniformBlockIndex: u32, bufSize: i32, length: *mut i32, uniformBlockName: *mut c_char) -> ();
+GetActiveUniformBlockiv glGetActiveUniformBlockiv(program: u32, uniformBlockIndex: u32, pname: u32, params: *mut i32) -> ();
+GetActiveUniformName glGetActiveUniformName(program: u32, uniformIndex: u32, bufSize: i32, length: *mut i32, uniformName: *mut c_char) -> ();
+GetActiveUniformsiv glGetActiveUniformsiv(program: u32, uniformCount: i32, uniformIndices: *const u32, pname: u32, params: *mut i32) -> ();
+GetAttachedObjectsARB glGetAttachedObjectsARB(containerObj: u32, maxCount: i32, count: *mut i32, obj: *mut u32) -> ();
+GetAttachedShaders glGetAttachedShaders(program: u32, maxCount: i32, count: *mut i32, shaders: *mut u32) -> ();
+GetAttribLocation glGetAttribLocation(program: u32, name: *const c_char) -> i32;
+GetAttribLocationARB glGetAttribLocationARB(programObj: u32, name: *const c_char) -> i32;
+GetBooleanIndexedvEXT glGetBooleanIndexedvEXT(target: u32, index: u32, data: *mut u8) -> ();
+GetBooleani_v glGetBooleani_v(target: u32, index: u32, data: *mut u8) -> ();
+GetBooleanv glGetBooleanv(pname: u32, data: *mut u8) -> ();
+GetBufferParameteri64v glGetBufferParameteri64v(target: u32, pname: u32, params: *mut i64) -> ();
+GetBufferParameteriv glGetBufferParameteriv(target: u32, pname: u32, params: *mut i32) -> ();
+GetBufferParameterivARB glGetBufferParameterivARB(target: u32, pname: u32, params: *mut i32) -> ();
+GetBufferPointerv glGetBufferPointerv(target: u32, pname: u32, params: *mut *mut c_void) -> ();
+GetBufferPointervARB glGetBufferPointervARB(target: u32, pname: u32, params: *mut *mut c_void) -> ();
+GetBufferPointervOES glGetBufferPointervOES(target: u32, pname: u32, params: *mut *mut c_void) -> ();
+GetBufferSubData glGetBufferSubData(target: u32, offset: isize, size: isize, data: *mut c_void) -> ();
+GetBufferSubDataARB glGetBufferSubDataARB(target: u32, offset: isize, size: isize, data: *mut c_void) -> ();
+GetClipPlane glGetClipPlane(plane: u32, equation: *mut f64) -> ();
+GetClipPlanef glGetClipPlanef(plane: u32, equation: *mut f32) -> ();
+GetClipPlanex glGetClipPlanex(plane: u32, equation: *mut i32) -> ();
+GetCompressedMultiTexImageEXT glGetCompressedMultiTexImageEXT(texunit: u32, target: u32, lod: i32, img: *mut c_void) -> ();
+GetCompressedTexImage glGetCompressedTexImage(target: u32, level: i32, img: *mut c_void) -> ();
+GetCompressedTexImageARB glGetCompressedTexImageARB(target: u32, level: i32, img: *mut c_void) -> ();
+GetCompressedTextureImage glGetCompressedTextureImage(texture: u32, level: i32, bufSize: i32, pixels: *mut c_void) -> ();
+GetCompressedTextureImageEXT glGetCompressedTextureImageEXT(texture: u32, target: u32, lod: i32, img: *mut c_void) -> ();
+GetCompressedTextureSubImage glGetCompressedTextureSubImage(texture: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, bufSize: i32, pixels: *mut c_void) -> ();
+GetDebugMessageLog glGetDebugMessageLog(count: u32, bufSize: i32, sources: *mut u32, types: *mut u32, ids: *mut u32, severities: *mut u32, lengths: *mut i32, messageLog: *mut c_char) -> u32;
+GetDebugMessageLogARB glGetDebugMessageLogARB(count: u32, bufSize: i32, sources: *mut u32, types: *mut u32, ids: *mut u32, severities: *mut u32, lengths: *mut i32, messageLog: *mut c_char) -> u32;
+GetDebugMessageLogKHR glGetDebugMessageLogKHR(count: u32, bufSize: i32, sources: *mut u32, types: *mut u32, ids: *mut u32, severities: *mut u32, lengths: *mut i32, messageLog: *mut c_char) -> u32;
+GetDoubleIndexedvEXT glGetDoubleIndexedvEXT(target: u32, index: u32, data: *mut f64) -> ();
+GetDoublei_v glGetDoublei_v(target: u32, index: u32, data: *mut f64) -> ();
+GetDoublei_vEXT glGetDoublei_vEXT(pname: u32, index: u32, params: *mut f64) -> ();
+GetDoublev glGetDoublev(pname: u32, data: *mut f64) -> ();
+GetError glGetError() -> u32;
+GetFixedv glGetFixedv(pname: u32, params: *mut i32) -> ();
+GetFloatIndexedvEXT glGetFloatIndexedvEXT(target: u32, index: u32, data: *mut f32) -> ();
+GetFloati_v glGetFloati_v(target: u32, index: u32, data: *mut f32) -> ();
+GetFloati_vEXT glGetFloati_vEXT(pname: u32, index: u32, params: *mut f32) -> ();
+GetFloati_vNV glGetFloati_vNV(target: u32, index: u32, data: *mut f32) -> ();
+GetFloati_vOES glGetFloati_vOES(target: u32, index: u32, data: *mut f32) -> ();
+GetFloatv glGetFloatv(pname: u32, data: *mut f32) -> ();
+GetFragDataIndex glGetFragDataIndex(program: u32, name: *const c_char) -> i32;
+GetFragDataIndexEXT glGetFragDataIndexEXT(program: u32, name: *const c_char) -> i32;
+GetFragDataLocation glGetFragDataLocation(program: u32, name: *const c_char) -> i32;
+GetFragDataLocationEXT glGetFragDataLocationEXT(program: u32, name: *const c_char) -> i32;
+GetFramebufferAttachmentParameteriv glGetFramebufferAttachmentParameteriv(target: u32, attachment: u32, pname: u32, params: *mut i32) -> ();
+GetFramebufferAttachmentParameterivEXT glGetFramebufferAttachmentParameterivEXT(target: u32, attachment: u32, pname: u32, params: *mut i32) -> ();
+GetFramebufferParameteriv glGetFramebufferParameteriv(target: u32, pname: u32, params: *mut i32) -> ();
+GetFramebufferParameterivEXT glGetFramebufferParameterivEXT(framebuffer: u32, pname: u32, params: *mut i32) -> ();
+GetFramebufferParameterivMESA glGetFramebufferParameterivMESA(target: u32, pname: u32, params: *mut i32) -> ();
+GetGraphicsResetStatus glGetGraphicsResetStatus() -> u32;
+GetGraphicsResetStatusARB glGetGraphicsResetStatusARB() -> u32;
+GetGraphicsResetStatusEXT glGetGraphicsResetStatusEXT() -> u32;
+GetGraphicsResetStatusKHR glGetGraphicsResetStatusKHR() -> u32;
+GetHandleARB glGetHandleARB(pname: u32) -> u32;
+GetInfoLogARB glGetInfoLogARB(obj: u32, maxLength: i32, length: *mut i32, infoLog: *mut c_char) -> ();
+GetInteger64i_v glGetInteger64i_v(target: u32, index: u32, data: *mut i64) -> ();
+GetInteger64v glGetInteger64v(pname: u32, data: *mut i64) -> ();
+GetInteger64vAPPLE glGetInteger64vAPPLE(pname: u32, params: *mut i64) -> ();
+GetInteger64vEXT glGetInteger64vEXT(pname: u32, data: *mut i64) -> ();
+GetIntegerIndexedvEXT glGetIntegerIndexedvEXT(target: u32, index: u32, data: *mut i32) -> ();
+GetIntegeri_v glGetIntegeri_v(target: u32, index: u32, data: *mut i32) -> ();
+GetIntegerv glGetIntegerv(pname: u32, data: *mut i32) -> ();
+GetInternalformati64v glGetInternalformati64v(target: u32, internalformat: u32, pname: u32, count: i32, params: *mut i64) -> ();
+GetInternalformativ glGetInternalformativ(target: u32, internalformat: u32, pname: u32, count: i32, params: *mut i32) -> ();
+GetLightfv glGetLightfv(light: u32, pname: u32, params: *mut f32) -> ();
+GetLightiv glGetLightiv(light: u32, pname: u32, params: *mut i32) -> ();
+GetLightxv glGetLightxv(light: u32, pname: u32, params: *mut i32) -> ();
+GetMapdv glGetMapdv(target: u32, query: u32, v: *mut f64) -> ();
+GetMapfv glGetMapfv(target: u32, query: u32, v: *mut f32) -> ();
+GetMapiv glGetMapiv(target: u32, query: u32, v: *mut i32) -> ();
+GetMaterialfv glGetMaterialfv(face: u32, pname: u32, params: *mut f32) -> ();
+GetMaterialiv glGetMaterialiv(face: u32, pname: u32, params: *mut i32) -> ();
+GetMaterialxv glGetMaterialxv(face: u32, pname: u32, params: *mut i32) -> ();
+GetMultiTexEnvfvEXT glGetMultiTexEnvfvEXT(texunit: u32, target: u32, pname: u32, params: *mut f32) -> ();
+GetMultiTexEnvivEXT glGetMultiTexEnvivEXT(texunit: u32, target: u32, pname: u32, params: *mut i32) -> ();
+GetMultiTexGendvEXT glGetMultiTexGendvEXT(texunit: u32, coord: u32, pname: u32, params: *mut f64) -> ();
+GetMultiTexGenfvEXT glGetMultiTexGenfvEXT(texunit: u32, coord: u32, pname: u32, params: *mut f32) -> ();
+GetMultiTexGenivEXT glGetMultiTexGenivEXT(texunit: u32, coord: u32, pname: u32, params: *mut i32) -> ();
+GetMultiTexImageEXT glGetMultiTexImageEXT(texunit: u32, target: u32, level: i32, format: u32, type_: u32, pixels: *mut c_void) -> ();
+GetMultiTexLevelParameterfvEXT glGetMultiTexLevelParameterfvEXT(texunit: u32, target: u32, level: i32, pname: u32, params: *mut f32) -> ();
+GetMultiTexLevelParameterivEXT glGetMultiTexLevelParameterivEXT(texunit: u32, target: u32, level: i32, pname: u32, params: *mut i32) -> ();
+GetMultiTexParameterIivEXT glGetMultiTexParameterIivEXT(texunit: u32, target: u32, pname: u32, params: *mut i32) -> ();
+GetMultiTexParameterIuivEXT glGetMultiTexParameterIuivEXT(texunit: u32, target: u32, pname: u32, params: *mut u32) -> ();
+GetMultiTexParameterfvEXT glGetMultiTexParameterfvEXT(texunit: u32, target: u32, pname: u32, params: *mut f32) -> ();
+GetMultiTexParameterivEXT glGetMultiTexParameterivEXT(texunit: u32, target: u32, pname: u32, params: *mut i32) -> ();
+GetMultisamplefv glGetMultisamplefv(pname: u32, index: u32, val: *mut f32) -> ();
+GetMultisamplefvNV glGetMultisamplefvNV(pname: u32, index: u32, val: *mut f32) -> ();
+GetNamedBufferParameteri64v glGetNamedBufferParameteri64v(buffer: u32, pname: u32, params: *mut i64) -> ();
+GetNamedBufferParameteriv glGetNamedBufferParameteriv(buffer: u32, pname: u32, params: *mut i32) -> ();
+GetNamedBufferParameterivEXT glGetNamedBufferParameterivEXT(buffer: u32, pname: u32, params: *mut i32) -> ();
+GetNamedBufferPointerv glGetNamedBufferPointerv(buffer: u32, pname: u32, params: *mut *mut c_void) -> ();
+GetNamedBufferPointervEXT glGetNamedBufferPointervEXT(buffer: u32, pname: u32, params: *mut *mut c_void) -> ();
+GetNamedBufferSubData glGetNamedBufferSubData(buffer: u32, offset: isize, size: isize, data: *mut c_void) -> ();
+GetNamedBufferSubDataEXT glGetNamedBufferSubDataEXT(buffer: u32, offset: isize, size: isize, data: *mut c_void) -> ();
+GetNamedFramebufferAttachmentParameteriv glGetNamedFramebufferAttachmentParameteriv(framebuffer: u32, attachment: u32, pname: u32, params: *mut i32) -> ();
+GetNamedFramebufferAttachmentParameterivEXT glGetNamedFramebufferAttachmentParameterivEXT(framebuffer: u32, attachment: u32, pname: u32, params: *mut i32) -> ();
+GetNamedFramebufferParameteriv glGetNamedFramebufferParameteriv(framebuffer: u32, pname: u32, param: *mut i32) -> ();
+GetNamedFramebufferParameterivEXT glGetNamedFramebufferParameterivEXT(framebuffer: u32, pname: u32, params: *mut i32) -> ();
+GetNamedProgramLocalParameterIivEXT glGetNamedProgramLocalParameterIivEXT(program: u32, target: u32, index: u32, params: *mut i32) -> ();
+GetNamedProgramLocalParameterIuivEXT glGetNamedProgramLocalParameterIuivEXT(program: u32, target: u32, index: u32, params: *mut u32) -> ();
+GetNamedProgramLocalParameterdvEXT glGetNamedProgramLocalParameterdvEXT(program: u32, target: u32, index: u32, params: *mut f64) -> ();
+GetNamedProgramLocalParameterfvEXT glGetNamedProgramLocalParameterfvEXT(program: u32, target: u32, index: u32, params: *mut f32) -> ();
+GetNamedProgramStringEXT glGetNamedProgramStringEXT(program: u32, target: u32, pname: u32, string: *mut c_void) -> ();
+GetNamedProgramivEXT glGetNamedProgramivEXT(program: u32, target: u32, pname: u32, params: *mut i32) -> ();
+GetNamedRenderbufferParameteriv glGetNamedRenderbufferParameteriv(renderbuffer: u32, pname: u32, params: *mut i32) -> ();
+GetNamedRenderbufferParameterivEXT glGetNamedRenderbufferParameterivEXT(renderbuffer: u32, pname: u32, params: *mut i32) -> ();
+GetNamedStringARB glGetNamedStringARB(namelen: i32, name: *const c_char, bufSize: i32, stringlen: *mut i32, string: *mut c_char) -> ();
+GetNamedStringivARB glGetNamedStringivARB(namelen: i32, name: *const c_char, pname: u32, params: *mut i32) -> ();
+GetObjectLabel glGetObjectLabel(identifier: u32, name: u32, bufSize: i32, length: *mut i32, label: *mut c_char) -> ();
+GetObjectLabelEXT glGetObjectLabelEXT(type_: u32, object: u32, bufSize: i32, length: *mut i32, label: *mut c_char) -> ();
+GetObjectLabelKHR glGetObjectLabelKHR(identifier: u32, name: u32, bufSize: i32, length: *mut i32, label: *mut c_char) -> ();
+GetObjectParameterfvARB glGetObjectParameterfvARB(obj: u32, pname: u32, params: *mut f32) -> ();
+GetObjectParameterivARB glGetObjectParameterivARB(obj: u32, pname: u32, params: *mut i32) -> ();
+GetObjectPtrLabel glGetObjectPtrLabel(ptr: *const c_void, bufSize: i32, length: *mut i32, label: *mut c_char) -> ();
+GetObjectPtrLabelKHR glGetObjectPtrLabelKHR(ptr: *const c_void, bufSize: i32, length: *mut i32, label: *mut c_char) -> ();
+GetPixelMapfv glGetPixelMapfv(map: u32, values: *mut f32) -> ();
+GetPixelMapuiv glGetPixelMapuiv(map: u32, values: *mut u32) -> ();
+GetPixelMapusv glGetPixelMapusv(map: u32, values: *mut u16) -> ();
+GetPointerIndexedvEXT glGetPointerIndexedvEXT(target: u32, index: u32, data: *mut *mut c_void) -> ();
+GetPointeri_vEXT glGetPointeri_vEXT(pname: u32, index: u32, params: *mut *mut c_void) -> ();
+GetPointerv glGetPointerv(pname: u32, params: *mut *mut c_void) -> ();
+GetPointervEXT glGetPointervEXT(pname: u32, params: *mut *mut c_void) -> ();
+GetPointervKHR glGetPointervKHR(pname: u32, params: *mut *mut c_void) -> ();
+GetPolygonStipple glGetPolygonStipple(mask: *mut u8) -> ();
+GetProgramBinary glGetProgramBinary(program: u32, bufSize: i32, length: *mut i32, binaryFormat: *mut u32, binary: *mut c_void) -> ();
+GetProgramBinaryOES glGetProgramBinaryOES(program: u32, bufSize: i32, length: *mut i32, binaryFormat: *mut u32, binary: *mut c_void) -> ();
+GetProgramEnvParameterdvARB glGetProgramEnvParameterdvARB(target: u32, index: u32, params: *mut f64) -> ();
+GetProgramEnvParameterfvARB glGetProgramEnvParameterfvARB(target: u32, index: u32, params: *mut f32) -> ();
+GetProgramInfoLog glGetProgramInfoLog(program: u32, bufSize: i32, length: *mut i32, infoLog: *mut c_char) -> ();
+GetProgramInterfaceiv glGetProgramInterfaceiv(program: u32, programInterface: u32, pname: u32, params: *mut i32) -> ();
+GetProgramLocalParameterdvARB glGetProgramLocalParameterdvARB(target: u32, index: u32, params: *mut f64) -> ();
+GetProgramLocalParameterfvARB glGetProgramLocalParameterfvARB(target: u32, index: u32, params: *mut f32) -> ();
+GetProgramPipelineInfoLog glGetProgramPipelineInfoLog(pipeline: u32, bufSize: i32, length: *mut i32, infoLog: *mut c_char) -> ();
+GetProgramPipelineInfoLogEXT glGetProgramPipelineInfoLogEXT(pipeline: u32, bufSize: i32, length: *mut i32, infoLog: *mut c_char) -> ();
+GetProgramPipelineiv glGetProgramPipelineiv(pipeline: u32, pname: u32, params: *mut i32) -> ();
+GetProgramPipelineivEXT glGetProgramPipelineivEXT(pipeline: u32, pname: u32, params: *mut i32) -> ();
+GetProgramResourceIndex glGetProgramResourceIndex(program: u32, programInterface: u32, name: *const c_char) -> u32;
+GetProgramResourceLocation glGetProgramResourceLocation(program: u32, programInterface: u32, name: *const c_char) -> i32;
+GetProgramResourceLocationIndex glGetProgramResourceLocationIndex(program: u32, programInterface: u32, name: *const c_char) -> i32;
+GetProgramResourceLocationIndexEXT glGetProgramResourceLocationIndexEXT(program: u32, programInterface: u32, name: *const c_char) -> i32;
+GetProgramResourceName glGetProgramResourceName(program: u32, programInterface: u32, index: u32, bufSize: i32, length: *mut i32, name: *mut c_char) -> ();
+GetProgramResourceiv glGetProgramResourceiv(program: u32, programInterface: u32, index: u32, propCount: i32, props: *const u32, count: i32, length: *mut i32, params: *mut i32) -> ();
+GetProgramStageiv glGetProgramStageiv(program: u32, shadertype: u32, pname: u32, values: *mut i32) -> ();
+GetProgramStringARB glGetProgramStringARB(target: u32, pname: u32, string: *mut c_void) -> ();
+GetProgramiv glGetProgramiv(program: u32, pname: u32, params: *mut i32) -> ();
+GetProgramivARB glGetProgramivARB(target: u32, pname: u32, params: *mut i32) -> ();
+GetQueryBufferObjecti64v glGetQueryBufferObjecti64v(id: u32, buffer: u32, pname: u32, offset: isize) -> ();
+GetQueryBufferObjectiv glGetQueryBufferObjectiv(id: u32, buffer: u32, pname: u32, offset: isize) -> ();
+GetQueryBufferObjectui64v glGetQueryBufferObjectui64v(id: u32, buffer: u32, pname: u32, offset: isize) -> ();
+GetQueryBufferObjectuiv glGetQueryBufferObjectuiv(id: u32, buffer: u32, pname: u32, offset: isize) -> ();
+GetQueryIndexediv glGetQueryIndexediv(target: u32, index: u32, pname: u32, params: *mut i32) -> ();
+GetQueryObjecti64v glGetQueryObjecti64v(id: u32, pname: u32, params: *mut i64) -> ();
+GetQueryObjecti64vEXT glGetQueryObjecti64vEXT(id: u32, pname: u32, params: *mut i64) -> ();
+GetQueryObjectiv glGetQueryObjectiv(id: u32, pname: u32, params: *mut i32) -> ();
+GetQueryObjectivARB glGetQueryObjectivARB(id: u32, pname: u32, params: *mut i32) -> ();
+GetQueryObjectivEXT glGetQueryObjectivEXT(id: u32, pname: u32, params: *mut i32) -> ();
+GetQueryObjectui64v glGetQueryObjectui64v(id: u32, pname: u32, params: *mut u64) -> ();
+GetQueryObjectui64vEXT glGetQueryObjectui64vEXT(id: u32, pname: u32, params: *mut u64) -> ();
+GetQueryObjectuiv glGetQueryObjectuiv(id: u32, pname: u32, params: *mut u32) -> ();
+GetQueryObjectuivARB glGetQueryObjectuivARB(id: u32, pname: u32, params: *mut u32) -> ();
+GetQueryObjectuivEXT glGetQueryObjectuivEXT(id: u32, pname: u32, params: *mut u32) -> ();
+GetQueryiv glGetQueryiv(target: u32, pname: u32, params: *mut i32) -> ();
+GetQueryivARB glGetQueryivARB(target: u32, pname: u32, params: *mut i32) -> ();
+GetQueryivEXT glGetQueryivEXT(target: u32, pname: u32, params: *mut i32) -> ();
+GetRenderbufferParameteriv glGetRenderbufferParameteriv(target: u32, pname: u32, params: *mut i32) -> ();
+GetRenderbufferParameterivEXT glGetRenderbufferParameterivEXT(target: u32, pname: u32, params: *mut i32) -> ();
+GetSamplerParameterIiv glGetSamplerParameterIiv(sampler: u32, pname: u32, params: *mut i32) -> ();
+GetSamplerParameterIivEXT glGetSamplerParameterIivEXT(sampler: u32, pname: u32, params: *mut i32) -> ();
+GetSamplerParameterIivOES glGetSamplerParameterIivOES(sampler: u32, pname: u32, params: *mut i32) -> ();
+GetSamplerParameterIuiv glGetSamplerParameterIuiv(sampler: u32, pname: u32, params: *mut u32) -> ();
+GetSamplerParameterIuivEXT glGetSamplerParameterIuivEXT(sampler: u32, pname: u32, params: *mut u32) -> ();
+GetSamplerParameterIuivOES glGetSamplerParameterIuivOES(sampler: u32, pname: u32, params: *mut u32) -> ();
+GetSamplerParameterfv glGetSamplerParameterfv(sampler: u32, pname: u32, params: *mut f32) -> ();
+GetSamplerParameteriv glGetSamplerParameteriv(sampler: u32, pname: u32, params: *mut i32) -> ();
+GetShaderInfoLog glGetShaderInfoLog(shader: u32, bufSize: i32, length: *mut i32, infoLog: *mut c_char) -> ();
+GetShaderPrecisionFormat glGetShaderPrecisionFormat(shadertype: u32, precisiontype: u32, range: *mut i32, precision: *mut i32) -> ();
+GetShaderSource glGetShaderSource(shader: u32, bufSize: i32, length: *mut i32, source: *mut c_char) -> ();
+GetShaderSourceARB glGetShaderSourceARB(obj: u32, maxLength: i32, length: *mut i32, source: *mut c_char) -> ();
+GetShaderiv glGetShaderiv(shader: u32, pname: u32, params: *mut i32) -> ();
+GetString glGetString(name: u32) -> *const u8;
+GetStringi glGetStringi(name: u32, index: u32) -> *const u8;
+GetSubroutineIndex glGetSubroutineIndex(program: u32, shadertype: u32, name: *const c_char) -> u32;
+GetSubroutineUniformLocation glGetSubroutineUniformLocation(program: u32, shadertype: u32, name: *const c_char) -> i32;
+GetSynciv glGetSynciv(sync: usize, pname: u32, count: i32, length: *mut i32, values: *mut i32) -> ();
+GetSyncivAPPLE glGetSyncivAPPLE(sync: usize, pname: u32, count: i32, length: *mut i32, values: *mut i32) -> ();
+GetTexEnvfv glGetTexEnvfv(target: u32, pname: u32, params: *mut f32) -> ();
+GetTexEnviv glGetTexEnviv(target: u32, pname: u32, params: *mut i32) -> ();
+GetTexEnvxv glGetTexEnvxv(target: u32, pname: u32, params: *mut i32) -> ();
+GetTexGendv glGetTexGendv(coord: u32, pname: u32, params: *mut f64) -> ();
+GetTexGenfv glGetTexGenfv(coord: u32, pname: u32, params: *mut f32) -> ();
+GetTexGeniv glGetTexGeniv(coord: u32, pname: u32, params: *mut i32) -> ();
+GetTexImage glGetTexImage(target: u32, level: i32, format: u32, type_: u32, pixels: *mut c_void) -> ();
+GetTexLevelParameterfv glGetTexLevelParameterfv(target: u32, level: i32, pname: u32, params: *mut f32) -> ();
+GetTexLevelParameteriv glGetTexLevelParameteriv(target: u32, level: i32, pname: u32, params: *mut i32) -> ();
+GetTexParameterIiv glGetTexParameterIiv(target: u32, pname: u32, params: *mut i32) -> ();
+GetTexParameterIivEXT glGetTexParameterIivEXT(target: u32, pname: u32, params: *mut i32) -> ();
+GetTexParameterIivOES glGetTexParameterIivOES(target: u32, pname: u32, params: *mut i32) -> ();
+GetTexParameterIuiv glGetTexParameterIuiv(target: u32, pname: u32, params: *mut u32) -> ();
+GetTexParameterIuivEXT glGetTexParameterIuivEXT(target: u32, pname: u32, params: *mut u32) -> ();
+GetTexParameterIuivOES glGetTexParameterIuivOES(target: u32, pname: u32, params: *mut u32) -> ();
+GetTexParameterfv glGetTexParameterfv(target: u32, pname: u32, params: *mut f32) -> ();
+GetTexParameteriv glGetTexParameteriv(target: u32, pname: u32, params: *mut i32) -> ();
+GetTexParameterxv glGetTexParameterxv(target: u32, pname: u32, params: *mut i32) -> ();
+GetTextureImage glGetTextureImage(texture: u32, level: i32, format: u32, type_: u32, bufSize: i32, pixels: *mut c_void) -> ();
+GetTextureImageEXT glGetTextureImageEXT(texture: u32, target: u32, level: i32, format: u32, type_: u32, pixels: *mut c_void) -> ();
+GetTextureLevelParameterfv glGetTextureLevelParameterfv(texture: u32, level: i32, pname: u32, params: *mut f32) -> ();
+GetTextureLevelParameterfvEXT glGetTextureLevelParameterfvEXT(texture: u32, target: u32, level: i32, pname: u32, params: *mut f32) -> ();
+GetTextureLevelParameteriv glGetTextureLevelParameteriv(texture: u32, level: i32, pname: u32, params: *mut i32) -> ();
+GetTextureLevelParameterivEXT glGetTextureLevelParameterivEXT(texture: u32, target: u32, level: i32, pname: u32, params: *mut i32) -> ();
+GetTextureParameterIiv glGetTextureParameterIiv(texture: u32, pname: u32, params: *mut i32) -> ();
+GetTextureParameterIivEXT glGetTextureParameterIivEXT(texture: u32, target: u32, pname: u32, params: *mut i32) -> ();
+GetTextureParameterIuiv glGetTextureParameterIuiv(texture: u32, pname: u32, params: *mut u32) -> ();
+GetTextureParameterIuivEXT glGetTextureParameterIuivEXT(texture: u32, target: u32, pname: u32, params: *mut u32) -> ();
+GetTextureParameterfv glGetTextureParameterfv(texture: u32, pname: u32, params: *mut f32) -> ();
+GetTextureParameterfvEXT glGetTextureParameterfvEXT(texture: u32, target: u32, pname: u32, params: *mut f32) -> ();
+GetTextureParameteriv glGetTextureParameteriv(texture: u32, pname: u32, params: *mut i32) -> ();
+GetTextureParameterivEXT glGetTextureParameterivEXT(texture: u32, target: u32, pname: u32, params: *mut i32) -> ();
+GetTextureSubImage glGetTextureSubImage(texture: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, bufSize: i32, pixels: *mut c_void) -> ();
+GetTransformFeedbackVarying glGetTransformFeedbackVarying(program: u32, index: u32, bufSize: i32, length: *mut i32, size: *mut i32, type_: *mut u32, name: *mut c_char) -> ();
+GetTransformFeedbackVaryingEXT glGetTransformFeedbackVaryingEXT(program: u32, index: u32, bufSize: i32, length: *mut i32, size: *mut i32, type_: *mut u32, name: *mut c_char) -> ();
+GetTransformFeedbacki64_v glGetTransformFeedbacki64_v(xfb: u32, pname: u32, index: u32, param: *mut i64) -> ();
+GetTransformFeedbacki_v glGetTransformFeedbacki_v(xfb: u32, pname: u32, index: u32, param: *mut i32) -> ();
+GetTransformFeedbackiv glGetTransformFeedbackiv(xfb: u32, pname: u32, param: *mut i32) -> ();
+GetUniformBlockIndex glGetUniformBlockIndex(program: u32, uniformBlockName: *const c_char) -> u32;
+GetUniformIndices glGetUniformIndices(program: u32, uniformCount: i32, uniformNames: *const *const c_char, uniformIndices: *mut u32) -> ();
+GetUniformLocation glGetUniformLocation(program: u32, name: *const c_char) -> i32;
+GetUniformLocationARB glGetUniformLocationARB(programObj: u32, name: *const c_char) -> i32;
+GetUniformSubroutineuiv glGetUniformSubroutineuiv(shadertype: u32, location: i32, params: *mut u32) -> ();
+GetUniformdv glGetUniformdv(program: u32, location: i32, params: *mut f64) -> ();
+GetUniformfv glGetUniformfv(program: u32, location: i32, params: *mut f32) -> ();
+GetUniformfvARB glGetUniformfvARB(programObj: u32, location: i32, params: *mut f32) -> ();
+GetUniformi64vARB glGetUniformi64vARB(program: u32, location: i32, params: *mut i64) -> ();
+GetUniformi64vNV glGetUniformi64vNV(program: u32, location: i32, params: *mut i64) -> ();
+GetUniformiv glGetUniformiv(program: u32, location: i32, params: *mut i32) -> ();
+GetUniformivARB glGetUniformivARB(programObj: u32, location: i32, params: *mut i32) -> ();
+GetUniformui64vARB glGetUniformui64vARB(program: u32, location: i32, params: *mut u64) -> ();
+GetUniformui64vNV glGetUniformui64vNV(program: u32, location: i32, params: *mut u64) -> ();
+GetUniformuiv glGetUniformuiv(program: u32, location: i32, params: *mut u32) -> ();
+GetUniformuivEXT glGetUniformuivEXT(program: u32, location: i32, params: *mut u32) -> ();
+GetVertexArrayIndexed64iv glGetVertexArrayIndexed64iv(vaobj: u32, index: u32, pname: u32, param: *mut i64) -> ();
+GetVertexArrayIndexediv glGetVertexArrayIndexediv(vaobj: u32, index: u32, pname: u32, param: *mut i32) -> ();
+GetVertexArrayIntegeri_vEXT glGetVertexArrayIntegeri_vEXT(vaobj: u32, index: u32, pname: u32, param: *mut i32) -> ();
+GetVertexArrayIntegervEXT glGetVertexArrayIntegervEXT(vaobj: u32, pname: u32, param: *mut i32) -> ();
+GetVertexArrayPointeri_vEXT glGetVertexArrayPointeri_vEXT(vaobj: u32, index: u32, pname: u32, param: *mut *mut c_void) -> ();
+GetVertexArrayPointervEXT glGetVertexArrayPointervEXT(vaobj: u32, pname: u32, param: *mut *mut c_void) -> ();
+GetVertexArrayiv glGetVertexArrayiv(vaobj: u32, pname: u32, param: *mut i32) -> ();
+GetVertexAttribIiv glGetVertexAttribIiv(index: u32, pname: u32, params: *mut i32) -> ();
+GetVertexAttribIivEXT glGetVertexAttribIivEXT(index: u32, pname: u32, params: *mut i32) -> ();
+GetVertexAttribIuiv glGetVertexAttribIuiv(index: u32, pname: u32, params: *mut u32) -> ();
+GetVertexAttribIuivEXT glGetVertexAttribIuivEXT(index: u32, pname: u32, params: *mut u32) -> ();
+GetVertexAttribLdv glGetVertexAttribLdv(index: u32, pname: u32, params: *mut f64) -> ();
+GetVertexAttribLdvEXT glGetVertexAttribLdvEXT(index: u32, pname: u32, params: *mut f64) -> ();
+GetVertexAttribPointerv glGetVertexAttribPointerv(index: u32, pname: u32, pointer: *mut *mut c_void) -> ();
+GetVertexAttribPointervARB glGetVertexAttribPointervARB(index: u32, pname: u32, pointer: *mut *mut c_void) -> ();
+GetVertexAttribPointervNV glGetVertexAttribPointervNV(index: u32, pname: u32, pointer: *mut *mut c_void) -> ();
+GetVertexAttribdv glGetVertexAttribdv(index: u32, pname: u32, params: *mut f64) -> ();
+GetVertexAttribdvARB glGetVertexAttribdvARB(index: u32, pname: u32, params: *mut f64) -> ();
+GetVertexAttribdvNV glGetVertexAttribdvNV(index: u32, pname: u32, params: *mut f64) -> ();
+GetVertexAttribfv glGetVertexAttribfv(index: u32, pname: u32, params: *mut f32) -> ();
+GetVertexAttribfvARB glGetVertexAttribfvARB(index: u32, pname: u32, params: *mut f32) -> ();
+GetVertexAttribfvNV glGetVertexAttribfvNV(index: u32, pname: u32, params: *mut f32) -> ();
+GetVertexAttribiv glGetVertexAttribiv(index: u32, pname: u32, params: *mut i32) -> ();
+GetVertexAttribivARB glGetVertexAttribivARB(index: u32, pname: u32, params: *mut i32) -> ();
+GetVertexAttribivNV glGetVertexAttribivNV(index: u32, pname: u32, params: *mut i32) -> ();
+GetnColorTable glGetnColorTable(target: u32, format: u32, type_: u32, bufSize: i32, table: *mut c_void) -> ();
+GetnColorTableARB glGetnColorTableARB(target: u32, format: u32, type_: u32, bufSize: i32, table: *mut c_void) -> ();
+GetnCompressedTexImage glGetnCompressedTexImage(target: u32, lod: i32, bufSize: i32, pixels: *mut c_void) -> ();
+GetnCompressedTexImageARB glGetnCompressedTexImageARB(target: u32, lod: i32, bufSize: i32, img: *mut c_void) -> ();
+GetnConvolutionFilter glGetnConvolutionFilter(target: u32, format: u32, type_: u32, bufSize: i32, image: *mut c_void) -> ();
+GetnConvolutionFilterARB glGetnConvolutionFilterARB(target: u32, format: u32, type_: u32, bufSize: i32, image: *mut c_void) -> ();
+GetnHistogram glGetnHistogram(target: u32, reset: u8, format: u32, type_: u32, bufSize: i32, values: *mut c_void) -> ();
+GetnHistogramARB glGetnHistogramARB(target: u32, reset: u8, format: u32, type_: u32, bufSize: i32, values: *mut c_void) -> ();
+GetnMapdv glGetnMapdv(target: u32, query: u32, bufSize: i32, v: *mut f64) -> ();
+GetnMapdvARB glGetnMapdvARB(target: u32, query: u32, bufSize: i32, v: *mut f64) -> ();
+GetnMapfv glGetnMapfv(target: u32, query: u32, bufSize: i32, v: *mut f32) -> ();
+GetnMapfvARB glGetnMapfvARB(target: u32, query: u32, bufSize: i32, v: *mut f32) -> ();
+GetnMapiv glGetnMapiv(target: u32, query: u32, bufSize: i32, v: *mut i32) -> ();
+GetnMapivARB glGetnMapivARB(target: u32, query: u32, bufSize: i32, v: *mut i32) -> ();
+GetnMinmax glGetnMinmax(target: u32, reset: u8, format: u32, type_: u32, bufSize: i32, values: *mut c_void) -> ();
+GetnMinmaxARB glGetnMinmaxARB(target: u32, reset: u8, format: u32, type_: u32, bufSize: i32, values: *mut c_void) -> ();
+GetnPixelMapfv glGetnPixelMapfv(map: u32, bufSize: i32, values: *mut f32) -> ();
+GetnPixelMapfvARB glGetnPixelMapfvARB(map: u32, bufSize: i32, values: *mut f32) -> ();
+GetnPixelMapuiv glGetnPixelMapuiv(map: u32, bufSize: i32, values: *mut u32) -> ();
+GetnPixelMapuivARB glGetnPixelMapuivARB(map: u32, bufSize: i32, values: *mut u32) -> ();
+GetnPixelMapusv glGetnPixelMapusv(map: u32, bufSize: i32, values: *mut u16) -> ();
+GetnPixelMapusvARB glGetnPixelMapusvARB(map: u32, bufSize: i32, values: *mut u16) -> ();
+GetnPolygonStipple glGetnPolygonStipple(bufSize: i32, pattern: *mut u8) -> ();
+GetnPolygonStippleARB glGetnPolygonStippleARB(bufSize: i32, pattern: *mut u8) -> ();
+GetnSeparableFilter glGetnSeparableFilter(target: u32, format: u32, type_: u32, rowBufSize: i32, row: *mut c_void, columnBufSize: i32, column: *mut c_void, span: *mut c_void) -> ();
+GetnSeparableFilterARB glGetnSeparableFilterARB(target: u32, format: u32, type_: u32, rowBufSize: i32, row: *mut c_void, columnBufSize: i32, column: *mut c_void, span: *mut c_void) -> ();
+GetnTexImage glGetnTexImage(target: u32, level: i32, format: u32, type_: u32, bufSize: i32, pixels: *mut c_void) -> ();
+GetnTexImageARB glGetnTexImageARB(target: u32, level: i32, format: u32, type_: u32, bufSize: i32, img: *mut c_void) -> ();
+GetnUniformdv glGetnUniformdv(program: u32, location: i32, bufSize: i32, params: *mut f64) -> ();
+GetnUniformdvARB glGetnUniformdvARB(program: u32, location: i32, bufSize: i32, params: *mut f64) -> ();
+GetnUniformfv glGetnUniformfv(program: u32, location: i32, bufSize: i32, params: *mut f32) -> ();
+GetnUniformfvARB glGetnUniformfvARB(program: u32, location: i32, bufSize: i32, params: *mut f32) -> ();
+GetnUniformfvEXT glGetnUniformfvEXT(program: u32, location: i32, bufSize: i32, params: *mut f32) -> ();
+GetnUniformfvKHR glGetnUniformfvKHR(program: u32, location: i32, bufSize: i32, params: *mut f32) -> ();
+GetnUniformi64vARB glGetnUniformi64vARB(program: u32, location: i32, bufSize: i32, params: *mut i64) -> ();
+GetnUniformiv glGetnUniformiv(program: u32, location: i32, bufSize: i32, params: *mut i32) -> ();
+GetnUniformivARB glGetnUniformivARB(program: u32, location: i32, bufSize: i32, params: *mut i32) -> ();
+GetnUniformivEXT glGetnUniformivEXT(program: u32, location: i32, bufSize: i32, params: *mut i32) -> ();
+GetnUniformivKHR glGetnUniformivKHR(program: u32, location: i32, bufSize: i32, params: *mut i32) -> ();
+GetnUniformui64vARB glGetnUniformui64vARB(program: u32, location: i32, bufSize: i32, params: *mut u64) -> ();
+GetnUniformuiv glGetnUniformuiv(program: u32, location: i32, bufSize: i32, params: *mut u32) -> ();
+GetnUniformuivARB glGetnUniformuivARB(program: u32, location: i32, bufSize: i32, params: *mut u32) -> ();
+GetnUniformuivKHR glGetnUniformuivKHR(program: u32, location: i32, bufSize: i32, params: *mut u32) -> ();
+Hint glHint(target: u32, mode: u32) -> ();
+IndexMask glIndexMask(mask: u32) -> ();
+IndexPointer glIndexPointer(type_: u32, stride: i32, pointer: *const c_void) -> ();
+IndexPointerEXT glIndexPointerEXT(type_: u32, stride: i32, count: i32, pointer: *const c_void) -> ();
+Indexd glIndexd(c: f64) -> ();
+Indexdv glIndexdv(c: *const f64) -> ();
+Indexf glIndexf(c: f32) -> ();
+Indexfv glIndexfv(c: *const f32) -> ();
+Indexi glIndexi(c: i32) -> ();
+Indexiv glIndexiv(c: *const i32) -> ();
+Indexs glIndexs(c: i16) -> ();
+Indexsv glIndexsv(c: *const i16) -> ();
+Indexub glIndexub(c: u8) -> ();
+Indexubv glIndexubv(c: *const u8) -> ();
+InitNames glInitNames() -> ();
+InsertEventMarkerEXT glInsertEventMarkerEXT(length: i32, marker: *const c_char) -> ();
+InterleavedArrays glInterleavedArrays(format: u32, stride: i32, pointer: *const c_void) -> ();
+InvalidateBufferData glInvalidateBufferData(buffer: u32) -> ();
+InvalidateBufferSubData glInvalidateBufferSubData(buffer: u32, offset: isize, length: isize) -> ();
+InvalidateFramebuffer glInvalidateFramebuffer(target: u32, numAttachments: i32, attachments: *const u32) -> ();
+InvalidateNamedFramebufferData glInvalidateNamedFramebufferData(framebuffer: u32, numAttachments: i32, attachments: *const u32) -> ();
+InvalidateNamedFramebufferSubData glInvalidateNamedFramebufferSubData(framebuffer: u32, numAttachments: i32, attachments: *const u32, x: i32, y: i32, width: i32, height: i32) -> ();
+InvalidateSubFramebuffer glInvalidateSubFramebuffer(target: u32, numAttachments: i32, attachments: *const u32, x: i32, y: i32, width: i32, height: i32) -> ();
+InvalidateTexImage glInvalidateTexImage(texture: u32, level: i32) -> ();
+InvalidateTexSubImage glInvalidateTexSubImage(texture: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32) -> ();
+IsBuffer glIsBuffer(buffer: u32) -> u8;
+IsBufferARB glIsBufferARB(buffer: u32) -> u8;
+IsEnabled glIsEnabled(cap: u32) -> u8;
+IsEnabledIndexedEXT glIsEnabledIndexedEXT(target: u32, index: u32) -> u8;
+IsEnabledi glIsEnabledi(target: u32, index: u32) -> u8;
+IsEnablediEXT glIsEnablediEXT(target: u32, index: u32) -> u8;
+IsEnablediNV glIsEnablediNV(target: u32, index: u32) -> u8;
+IsEnablediOES glIsEnablediOES(target: u32, index: u32) -> u8;
+IsFramebuffer glIsFramebuffer(framebuffer: u32) -> u8;
+IsFramebufferEXT glIsFramebufferEXT(framebuffer: u32) -> u8;
+IsList glIsList(list: u32) -> u8;
+IsNamedStringARB glIsNamedStringARB(namelen: i32, name: *const c_char) -> u8;
+IsProgram glIsProgram(program: u32) -> u8;
+IsProgramARB glIsProgramARB(program: u32) -> u8;
+IsProgramNV glIsProgramNV(id: u32) -> u8;
+IsProgramPipeline glIsProgramPipeline(pipeline: u32) -> u8;
+IsProgramPipelineEXT glIsProgramPipelineEXT(pipeline: u32) -> u8;
+IsQuery glIsQuery(id: u32) -> u8;
+IsQueryARB glIsQueryARB(id: u32) -> u8;
+IsQueryEXT glIsQueryEXT(id: u32) -> u8;
+IsRenderbuffer glIsRenderbuffer(renderbuffer: u32) -> u8;
+IsRenderbufferEXT glIsRenderbufferEXT(renderbuffer: u32) -> u8;
+IsSampler glIsSampler(sampler: u32) -> u8;
+IsShader glIsShader(shader: u32) -> u8;
+IsSync glIsSync(sync: usize) -> u8;
+IsSyncAPPLE glIsSyncAPPLE(sync: usize) -> u8;
+IsTexture glIsTexture(texture: u32) -> u8;
+IsTextureEXT glIsTextureEXT(texture: u32) -> u8;
+IsTransformFeedback glIsTransformFeedback(id: u32) -> u8;
+IsTransformFeedbackNV glIsTransformFeedbackNV(id: u32) -> u8;
+IsVertexArray glIsVertexArray(array: u32) -> u8;
+IsVertexArrayAPPLE glIsVertexArrayAPPLE(array: u32) -> u8;
+IsVertexArrayOES glIsVertexArrayOES(array: u32) -> u8;
+LabelObjectEXT glLabelObjectEXT(type_: u32, object: u32, length: i32, label: *const c_char) -> ();
+LightModelf glLightModelf(pname: u32, param: f32) -> ();
+LightModelfv glLightModelfv(pname: u32, params: *const f32) -> ();
+LightModeli glLightModeli(pname: u32, param: i32) -> ();
+LightModeliv glLightModeliv(pname: u32, params: *const i32) -> ();
+LightModelx glLightModelx(pname: u32, param: i32) -> ();
+LightModelxv glLightModelxv(pname: u32, param: *const i32) -> ();
+Lightf glLightf(light: u32, pname: u32, param: f32) -> ();
+Lightfv glLightfv(light: u32, pname: u32, params: *const f32) -> ();
+Lighti glLighti(light: u32, pname: u32, param: i32) -> ();
+Lightiv glLightiv(light: u32, pname: u32, params: *const i32) -> ();
+Lightx glLightx(light: u32, pname: u32, param: i32) -> ();
+Lightxv glLightxv(light: u32, pname: u32, params: *const i32) -> ();
+LineStipple glLineStipple(factor: i32, pattern: u16) -> ();
+LineWidth glLineWidth(width: f32) -> ();
+LineWidthx glLineWidthx(width: i32) -> ();
+LinkProgram glLinkProgram(program: u32) -> ();
+LinkProgramARB glLinkProgramARB(programObj: u32) -> ();
+ListBase glListBase(base: u32) -> ();
+LoadIdentity glLoadIdentity() -> ();
+LoadMatrixd glLoadMatrixd(m: *const f64) -> ();
+LoadMatrixf glLoadMatrixf(m: *const f32) -> ();
+LoadMatrixx glLoadMatrixx(m: *const i32) -> ();
+LoadName glLoadName(name: u32) -> ();
+LoadTransposeMatrixd glLoadTransposeMatrixd(m: *const f64) -> ();
+LoadTransposeMatrixdARB glLoadTransposeMatrixdARB(m: *const f64) -> ();
+LoadTransposeMatrixf glLoadTransposeMatrixf(m: *const f32) -> ();
+LoadTransposeMatrixfARB glLoadTransposeMatrixfARB(m: *const f32) -> ();
+LockArraysEXT glLockArraysEXT(first: i32, count: i32) -> ();
+LogicOp glLogicOp(opcode: u32) -> ();
+Map1d glMap1d(target: u32, u1: f64, u2: f64, stride: i32, order: i32, points: *const f64) -> ();
+Map1f glMap1f(target: u32, u1: f32, u2: f32, stride: i32, order: i32, points: *const f32) -> ();
+Map2d glMap2d(target: u32, u1: f64, u2: f64, ustride: i32, uorder: i32, v1: f64, v2: f64, vstride: i32, vorder: i32, points: *const f64) -> ();
+Map2f glMap2f(target: u32, u1: f32, u2: f32, ustride: i32, uorder: i32, v1: f32, v2: f32, vstride: i32, vorder: i32, points: *const f32) -> ();
+MapBuffer glMapBuffer(target: u32, access: u32) -> *mut c_void;
+MapBufferARB glMapBufferARB(target: u32, access: u32) -> *mut c_void;
+MapBufferOES glMapBufferOES(target: u32, access: u32) -> *mut c_void;
+MapBufferRange glMapBufferRange(target: u32, offset: isize, length: isize, access: u32) -> *mut c_void;
+MapBufferRangeEXT glMapBufferRangeEXT(target: u32, offset: isize, length: isize, access: u32) -> *mut c_void;
+MapGrid1d glMapGrid1d(un: i32, u1: f64, u2: f64) -> ();
+MapGrid1f glMapGrid1f(un: i32, u1: f32, u2: f32) -> ();
+MapGrid2d glMapGrid2d(un: i32, u1: f64, u2: f64, vn: i32, v1: f64, v2: f64) -> ();
+MapGrid2f glMapGrid2f(un: i32, u1: f32, u2: f32, vn: i32, v1: f32, v2: f32) -> ();
+MapNamedBuffer glMapNamedBuffer(buffer: u32, access: u32) -> *mut c_void;
+MapNamedBufferEXT glMapNamedBufferEXT(buffer: u32, access: u32) -> *mut c_void;
+MapNamedBufferRange glMapNamedBufferRange(buffer: u32, offset: isize, length: isize, access: u32) -> *mut c_void;
+MapNamedBufferRangeEXT glMapNamedBufferRangeEXT(buffer: u32, offset: isize, length: isize, access: u32) -> *mut c_void;
+Materialf glMaterialf(face: u32, pname: u32, param: f32) -> ();
+Materialfv glMaterialfv(face: u32, pname: u32, params: *const f32) -> ();
+Materiali glMateriali(face: u32, pname: u32, param: i32) -> ();
+Materialiv glMaterialiv(face: u32, pname: u32, params: *const i32) -> ();
+Materialx glMaterialx(face: u32, pname: u32, param: i32) -> ();
+Materialxv glMaterialxv(face: u32, pname: u32, param: *const i32) -> ();
+MatrixFrustumEXT glMatrixFrustumEXT(mode: u32, left: f64, right: f64, bottom: f64, top: f64, zNear: f64, zFar: f64) -> ();
+MatrixLoadIdentityEXT glMatrixLoadIdentityEXT(mode: u32) -> ();
+MatrixLoadTransposedEXT glMatrixLoadTransposedEXT(mode: u32, m: *const f64) -> ();
+MatrixLoadTransposefEXT glMatrixLoadTransposefEXT(mode: u32, m: *const f32) -> ();
+MatrixLoaddEXT glMatrixLoaddEXT(mode: u32, m: *const f64) -> ();
+MatrixLoadfEXT glMatrixLoadfEXT(mode: u32, m: *const f32) -> ();
+MatrixMode glMatrixMode(mode: u32) -> ();
+MatrixMultTransposedEXT glMatrixMultTransposedEXT(mode: u32, m: *const f64) -> ();
+MatrixMultTransposefEXT glMatrixMultTransposefEXT(mode: u32, m: *const f32) -> ();
+MatrixMultdEXT glMatrixMultdEXT(mode: u32, m: *const f64) -> ();
+MatrixMultfEXT glMatrixMultfEXT(mode: u32, m: *const f32) -> ();
+MatrixOrthoEXT glMatrixOrthoEXT(mode: u32, left: f64, right: f64, bottom: f64, top: f64, zNear: f64, zFar: f64) -> ();
+MatrixPopEXT glMatrixPopEXT(mode: u32) -> ();
+MatrixPushEXT glMatrixPushEXT(mode: u32) -> ();
+MatrixRotatedEXT glMatrixRotatedEXT(mode: u32, angle: f64, x: f64, y: f64, z: f64) -> ();
+MatrixRotatefEXT glMatrixRotatefEXT(mode: u32, angle: f32, x: f32, y: f32, z: f32) -> ();
+MatrixScaledEXT glMatrixScaledEXT(mode: u32, x: f64, y: f64, z: f64) -> ();
+MatrixScalefEXT glMatrixScalefEXT(mode: u32, x: f32, y: f32, z: f32) -> ();
+MatrixTranslatedEXT glMatrixTranslatedEXT(mode: u32, x: f64, y: f64, z: f64) -> ();
+MatrixTranslatefEXT glMatrixTranslatefEXT(mode: u32, x: f32, y: f32, z: f32) -> ();
+MaxShaderCompilerThreadsARB glMaxShaderCompilerThreadsARB(count: u32) -> ();
+MaxShaderCompilerThreadsKHR glMaxShaderCompilerThreadsKHR(count: u32) -> ();
+MemoryBarrier glMemoryBarrier(barriers: u32) -> ();
+MemoryBarrierByRegion glMemoryBarrierByRegion(barriers: u32) -> ();
+MemoryBarrierEXT glMemoryBarrierEXT(barriers: u32) -> ();
+MinSampleShading glMinSampleShading(value: f32) -> ();
+MinSampleShadingARB glMinSampleShadingARB(value: f32) -> ();
+MinSampleShadingOES glMinSampleShadingOES(value: f32) -> ();
+MultMatrixd glMultMatrixd(m: *const f64) -> ();
+MultMatrixf glMultMatrixf(m: *const f32) -> ();
+MultMatrixx glMultMatrixx(m: *const i32) -> ();
+MultTransposeMatrixd glMultTransposeMatrixd(m: *const f64) -> ();
+MultTransposeMatrixdARB glMultTransposeMatrixdARB(m: *const f64) -> ();
+MultTransposeMatrixf glMultTransposeMatrixf(m: *const f32) -> ();
+MultTransposeMatrixfARB glMultTransposeMatrixfARB(m: *const f32) -> ();
+MultiDrawArrays glMultiDrawArrays(mode: u32, first: *const i32, count: *const i32, drawcount: i32) -> ();
+MultiDrawArraysEXT glMultiDrawArraysEXT(mode: u32, first: *const i32, count: *const i32, primcount: i32) -> ();
+MultiDrawArraysIndirect glMultiDrawArraysIndirect(mode: u32, indirect: *const c_void, drawcount: i32, stride: i32) -> ();
+MultiDrawArraysIndirectAMD glMultiDrawArraysIndirectAMD(mode: u32, indirect: *const c_void, primcount: i32, stride: i32) -> ();
+MultiDrawArraysIndirectCount glMultiDrawArraysIndirectCount(mode: u32, indirect: *const c_void, drawcount: isize, maxdrawcount: i32, stride: i32) -> ();
+MultiDrawArraysIndirectCountARB glMultiDrawArraysIndirectCountARB(mode: u32, indirect: *const c_void, drawcount: isize, maxdrawcount: i32, stride: i32) -> ();
+MultiDrawArraysIndirectEXT glMultiDrawArraysIndirectEXT(mode: u32, indirect: *const c_void, drawcount: i32, stride: i32) -> ();
+MultiDrawElements glMultiDrawElements(mode: u32, count: *const i32, type_: u32, indices: *const *const c_void, drawcount: i32) -> ();
+MultiDrawElementsBaseVertex glMultiDrawElementsBaseVertex(mode: u32, count: *const i32, type_: u32, indices: *const *const c_void, drawcount: i32, basevertex: *const i32) -> ();
+MultiDrawElementsBaseVertexEXT glMultiDrawElementsBaseVertexEXT(mode: u32, count: *const i32, type_: u32, indices: *const *const c_void, drawcount: i32, basevertex: *const i32) -> ();
+MultiDrawElementsEXT glMultiDrawElementsEXT(mode: u32, count: *const i32, type_: u32, indices: *const *const c_void, primcount: i32) -> ();
+MultiDrawElementsIndirect glMultiDrawElementsIndirect(mode: u32, type_: u32, indirect: *const c_void, drawcount: i32, stride: i32) -> ();
+MultiDrawElementsIndirectAMD glMultiDrawElementsIndirectAMD(mode: u32, type_: u32, indirect: *const c_void, primcount: i32, stride: i32) -> ();
+MultiDrawElementsIndirectCount glMultiDrawElementsIndirectCount(mode: u32, type_: u32, indirect: *const c_void, drawcount: isize, maxdrawcount: i32, stride: i32) -> ();
+MultiDrawElementsIndirectCountARB glMultiDrawElementsIndirectCountARB(mode: u32, type_: u32, indirect: *const c_void, drawcount: isize, maxdrawcount: i32, stride: i32) -> ();
+MultiDrawElementsIndirectEXT glMultiDrawElementsIndirectEXT(mode: u32, type_: u32, indirect: *const c_void, drawcount: i32, stride: i32) -> ();
+MultiTexBufferEXT glMultiTexBufferEXT(texunit: u32, target: u32, internalformat: u32, buffer: u32) -> ();
+MultiTexCoord1d glMultiTexCoord1d(target: u32, s: f64) -> ();
+MultiTexCoord1dARB glMultiTexCoord1dARB(target: u32, s: f64) -> ();
+MultiTexCoord1dv glMultiTexCoord1dv(target: u32, v: *const f64) -> ();
+MultiTexCoord1dvARB glMultiTexCoord1dvARB(target: u32, v: *const f64) -> ();
+MultiTexCoord1f glMultiTexCoord1f(target: u32, s: f32) -> ();
+MultiTexCoord1fARB glMultiTexCoord1fARB(target: u32, s: f32) -> ();
+MultiTexCoord1fv glMultiTexCoord1fv(target: u32, v: *const f32) -> ();
+MultiTexCoord1fvARB glMultiTexCoord1fvARB(target: u32, v: *const f32) -> ();
+MultiTexCoord1hNV glMultiTexCoord1hNV(target: u32, s: u16) -> ();
+MultiTexCoord1hvNV glMultiTexCoord1hvNV(target: u32, v: *const u16) -> ();
+MultiTexCoord1i glMultiTexCoord1i(target: u32, s: i32) -> ();
+MultiTexCoord1iARB glMultiTexCoord1iARB(target: u32, s: i32) -> ();
+MultiTexCoord1iv glMultiTexCoord1iv(target: u32, v: *const i32) -> ();
+MultiTexCoord1ivARB glMultiTexCoord1ivARB(target: u32, v: *const i32) -> ();
+MultiTexCoord1s glMultiTexCoord1s(target: u32, s: i16) -> ();
+MultiTexCoord1sARB glMultiTexCoord1sARB(target: u32, s: i16) -> ();
+MultiTexCoord1sv glMultiTexCoord1sv(target: u32, v: *const i16) -> ();
+MultiTexCoord1svARB glMultiTexCoord1svARB(target: u32, v: *const i16) -> ();
+MultiTexCoord2d glMultiTexCoord2d(target: u32, s: f64, t: f64) -> ();
+MultiTexCoord2dARB glMultiTexCoord2dARB(target: u32, s: f64, t: f64) -> ();
+MultiTexCoord2dv glMultiTexCoord2dv(target: u32, v: *const f64) -> ();
+MultiTexCoord2dvARB glMultiTexCoord2dvARB(target: u32, v: *const f64) -> ();
+MultiTexCoord2f glMultiTexCoord2f(target: u32, s: f32, t: f32) -> ();
+MultiTexCoord2fARB glMultiTexCoord2fARB(target: u32, s: f32, t: f32) -> ();
+MultiTexCoord2fv glMultiTexCoord2fv(target: u32, v: *const f32) -> ();
+MultiTexCoord2fvARB glMultiTexCoord2fvARB(target: u32, v: *const f32) -> ();
+MultiTexCoord2hNV glMultiTexCoord2hNV(target: u32, s: u16, t: u16) -> ();
+MultiTexCoord2hvNV glMultiTexCoord2hvNV(target: u32, v: *const u16) -> ();
+MultiTexCoord2i glMultiTexCoord2i(target: u32, s: i32, t: i32) -> ();
+MultiTexCoord2iARB glMultiTexCoord2iARB(target: u32, s: i32, t: i32) -> ();
+MultiTexCoord2iv glMultiTexCoord2iv(target: u32, v: *const i32) -> ();
+MultiTexCoord2ivARB glMultiTexCoord2ivARB(target: u32, v: *const i32) -> ();
+MultiTexCoord2s glMultiTexCoord2s(target: u32, s: i16, t: i16) -> ();
+MultiTexCoord2sARB glMultiTexCoord2sARB(target: u32, s: i16, t: i16) -> ();
+MultiTexCoord2sv glMultiTexCoord2sv(target: u32, v: *const i16) -> ();
+MultiTexCoord2svARB glMultiTexCoord2svARB(target: u32, v: *const i16) -> ();
+MultiTexCoord3d glMultiTexCoord3d(target: u32, s: f64, t: f64, r: f64) -> ();
+MultiTexCoord3dARB glMultiTexCoord3dARB(target: u32, s: f64, t: f64, r: f64) -> ();
+MultiTexCoord3dv glMultiTexCoord3dv(target: u32, v: *const f64) -> ();
+MultiTexCoord3dvARB glMultiTexCoord3dvARB(target: u32, v: *const f64) -> ();
+MultiTexCoord3f glMultiTexCoord3f(target: u32, s: f32, t: f32, r: f32) -> ();
+MultiTexCoord3fARB glMultiTexCoord3fARB(target: u32, s: f32, t: f32, r: f32) -> ();
+MultiTexCoord3fv glMultiTexCoord3fv(target: u32, v: *const f32) -> ();
+MultiTexCoord3fvARB glMultiTexCoord3fvARB(target: u32, v: *const f32) -> ();
+MultiTexCoord3hNV glMultiTexCoord3hNV(target: u32, s: u16, t: u16, r: u16) -> ();
+MultiTexCoord3hvNV glMultiTexCoord3hvNV(target: u32, v: *const u16) -> ();
+MultiTexCoord3i glMultiTexCoord3i(target: u32, s: i32, t: i32, r: i32) -> ();
+MultiTexCoord3iARB glMultiTexCoord3iARB(target: u32, s: i32, t: i32, r: i32) -> ();
+MultiTexCoord3iv glMultiTexCoord3iv(target: u32, v: *const i32) -> ();
+MultiTexCoord3ivARB glMultiTexCoord3ivARB(target: u32, v: *const i32) -> ();
+MultiTexCoord3s glMultiTexCoord3s(target: u32, s: i16, t: i16, r: i16) -> ();
+MultiTexCoord3sARB glMultiTexCoord3sARB(target: u32, s: i16, t: i16, r: i16) -> ();
+MultiTexCoord3sv glMultiTexCoord3sv(target: u32, v: *const i16) -> ();
+MultiTexCoord3svARB glMultiTexCoord3svARB(target: u32, v: *const i16) -> ();
+MultiTexCoord4d glMultiTexCoord4d(target: u32, s: f64, t: f64, r: f64, q: f64) -> ();
+MultiTexCoord4dARB glMultiTexCoord4dARB(target: u32, s: f64, t: f64, r: f64, q: f64) -> ();
+MultiTexCoord4dv glMultiTexCoord4dv(target: u32, v: *const f64) -> ();
+MultiTexCoord4dvARB glMultiTexCoord4dvARB(target: u32, v: *const f64) -> ();
+MultiTexCoord4f glMultiTexCoord4f(target: u32, s: f32, t: f32, r: f32, q: f32) -> ();
+MultiTexCoord4fARB glMultiTexCoord4fARB(target: u32, s: f32, t: f32, r: f32, q: f32) -> ();
+MultiTexCoord4fv glMultiTexCoord4fv(target: u32, v: *const f32) -> ();
+MultiTexCoord4fvARB glMultiTexCoord4fvARB(target: u32, v: *const f32) -> ();
+MultiTexCoord4hNV glMultiTexCoord4hNV(target: u32, s: u16, t: u16, r: u16, q: u16) -> ();
+MultiTexCoord4hvNV glMultiTexCoord4hvNV(target: u32, v: *const u16) -> ();
+MultiTexCoord4i glMultiTexCoord4i(target: u32, s: i32, t: i32, r: i32, q: i32) -> ();
+MultiTexCoord4iARB glMultiTexCoord4iARB(target: u32, s: i32, t: i32, r: i32, q: i32) -> ();
+MultiTexCoord4iv glMultiTexCoord4iv(target: u32, v: *const i32) -> ();
+MultiTexCoord4ivARB glMultiTexCoord4ivARB(target: u32, v: *const i32) -> ();
+MultiTexCoord4s glMultiTexCoord4s(target: u32, s: i16, t: i16, r: i16, q: i16) -> ();
+MultiTexCoord4sARB glMultiTexCoord4sARB(target: u32, s: i16, t: i16, r: i16, q: i16) -> ();
+MultiTexCoord4sv glMultiTexCoord4sv(target: u32, v: *const i16) -> ();
+MultiTexCoord4svARB glMultiTexCoord4svARB(target: u32, v: *const i16) -> ();
+MultiTexCoord4x glMultiTexCoord4x(texture: u32, s: i32, t: i32, r: i32, q: i32) -> ();
+MultiTexCoordP1ui glMultiTexCoordP1ui(texture: u32, type_: u32, coords: u32) -> ();
+MultiTexCoordP1uiv glMultiTexCoordP1uiv(texture: u32, type_: u32, coords: *const u32) -> ();
+MultiTexCoordP2ui glMultiTexCoordP2ui(texture: u32, type_: u32, coords: u32) -> ();
+MultiTexCoordP2uiv glMultiTexCoordP2uiv(texture: u32, type_: u32, coords: *const u32) -> ();
+MultiTexCoordP3ui glMultiTexCoordP3ui(texture: u32, type_: u32, coords: u32) -> ();
+MultiTexCoordP3uiv glMultiTexCoordP3uiv(texture: u32, type_: u32, coords: *const u32) -> ();
+MultiTexCoordP4ui glMultiTexCoordP4ui(texture: u32, type_: u32, coords: u32) -> ();
+MultiTexCoordP4uiv glMultiTexCoordP4uiv(texture: u32, type_: u32, coords: *const u32) -> ();
+MultiTexCoordPointerEXT glMultiTexCoordPointerEXT(texunit: u32, size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+MultiTexEnvfEXT glMultiTexEnvfEXT(texunit: u32, target: u32, pname: u32, param: f32) -> ();
+MultiTexEnvfvEXT glMultiTexEnvfvEXT(texunit: u32, target: u32, pname: u32, params: *const f32) -> ();
+MultiTexEnviEXT glMultiTexEnviEXT(texunit: u32, target: u32, pname: u32, param: i32) -> ();
+MultiTexEnvivEXT glMultiTexEnvivEXT(texunit: u32, target: u32, pname: u32, params: *const i32) -> ();
+MultiTexGendEXT glMultiTexGendEXT(texunit: u32, coord: u32, pname: u32, param: f64) -> ();
+MultiTexGendvEXT glMultiTexGendvEXT(texunit: u32, coord: u32, pname: u32, params: *const f64) -> ();
+MultiTexGenfEXT glMultiTexGenfEXT(texunit: u32, coord: u32, pname: u32, param: f32) -> ();
+MultiTexGenfvEXT glMultiTexGenfvEXT(texunit: u32, coord: u32, pname: u32, params: *const f32) -> ();
+MultiTexGeniEXT glMultiTexGeniEXT(texunit: u32, coord: u32, pname: u32, param: i32) -> ();
+MultiTexGenivEXT glMultiTexGenivEXT(texunit: u32, coord: u32, pname: u32, params: *const i32) -> ();
+MultiTexImage1DEXT glMultiTexImage1DEXT(texunit: u32, target: u32, level: i32, internalformat: i32, width: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+MultiTexImage2DEXT glMultiTexImage2DEXT(texunit: u32, target: u32, level: i32, internalformat: i32, width: i32, height: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+MultiTexImage3DEXT glMultiTexImage3DEXT(texunit: u32, target: u32, level: i32, internalformat: i32, width: i32, height: i32, depth: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+MultiTexParameterIivEXT glMultiTexParameterIivEXT(texunit: u32, target: u32, pname: u32, params: *const i32) -> ();
+MultiTexParameterIuivEXT glMultiTexParameterIuivEXT(texunit: u32, target: u32, pname: u32, params: *const u32) -> ();
+MultiTexParameterfEXT glMultiTexParameterfEXT(texunit: u32, target: u32, pname: u32, param: f32) -> ();
+MultiTexParameterfvEXT glMultiTexParameterfvEXT(texunit: u32, target: u32, pname: u32, params: *const f32) -> ();
+MultiTexParameteriEXT glMultiTexParameteriEXT(texunit: u32, target: u32, pname: u32, param: i32) -> ();
+MultiTexParameterivEXT glMultiTexParameterivEXT(texunit: u32, target: u32, pname: u32, params: *const i32) -> ();
+MultiTexRenderbufferEXT glMultiTexRenderbufferEXT(texunit: u32, target: u32, renderbuffer: u32) -> ();
+MultiTexSubImage1DEXT glMultiTexSubImage1DEXT(texunit: u32, target: u32, level: i32, xoffset: i32, width: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+MultiTexSubImage2DEXT glMultiTexSubImage2DEXT(texunit: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+MultiTexSubImage3DEXT glMultiTexSubImage3DEXT(texunit: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+NamedBufferData glNamedBufferData(buffer: u32, size: isize, data: *const c_void, usage: u32) -> ();
+NamedBufferDataEXT glNamedBufferDataEXT(buffer: u32, size: isize, data: *const c_void, usage: u32) -> ();
+NamedBufferStorage glNamedBufferStorage(buffer: u32, size: isize, data: *const c_void, flags: u32) -> ();
+NamedBufferStorageEXT glNamedBufferStorageEXT(buffer: u32, size: isize, data: *const c_void, flags: u32) -> ();
+NamedBufferSubData glNamedBufferSubData(buffer: u32, offset: isize, size: isize, data: *const c_void) -> ();
+NamedBufferSubDataEXT glNamedBufferSubDataEXT(buffer: u32, offset: isize, size: isize, data: *const c_void) -> ();
+NamedCopyBufferSubDataEXT glNamedCopyBufferSubDataEXT(readBuffer: u32, writeBuffer: u32, readOffset: isize, writeOffset: isize, size: isize) -> ();
+NamedFramebufferDrawBuffer glNamedFramebufferDrawBuffer(framebuffer: u32, buf: u32) -> ();
+NamedFramebufferDrawBuffers glNamedFramebufferDrawBuffers(framebuffer: u32, n: i32, bufs: *const u32) -> ();
+NamedFramebufferParameteri glNamedFramebufferParameteri(framebuffer: u32, pname: u32, param: i32) -> ();
+NamedFramebufferParameteriEXT glNamedFramebufferParameteriEXT(framebuffer: u32, pname: u32, param: i32) -> ();
+NamedFramebufferReadBuffer glNamedFramebufferReadBuffer(framebuffer: u32, src: u32) -> ();
+NamedFramebufferRenderbuffer glNamedFramebufferRenderbuffer(framebuffer: u32, attachment: u32, renderbuffertarget: u32, renderbuffer: u32) -> ();
+NamedFramebufferRenderbufferEXT glNamedFramebufferRenderbufferEXT(framebuffer: u32, attachment: u32, renderbuffertarget: u32, renderbuffer: u32) -> ();
+NamedFramebufferTexture glNamedFramebufferTexture(framebuffer: u32, attachment: u32, texture: u32, level: i32) -> ();
+NamedFramebufferTexture1DEXT glNamedFramebufferTexture1DEXT(framebuffer: u32, attachment: u32, textarget: u32, texture: u32, level: i32) -> ();
+NamedFramebufferTexture2DEXT glNamedFramebufferTexture2DEXT(framebuffer: u32, attachment: u32, textarget: u32, texture: u32, level: i32) -> ();
+NamedFramebufferTexture3DEXT glNamedFramebufferTexture3DEXT(framebuffer: u32, attachment: u32, textarget: u32, texture: u32, level: i32, zoffset: i32) -> ();
+NamedFramebufferTextureEXT glNamedFramebufferTextureEXT(framebuffer: u32, attachment: u32, texture: u32, level: i32) -> ();
+NamedFramebufferTextureFaceEXT glNamedFramebufferTextureFaceEXT(framebuffer: u32, attachment: u32, texture: u32, level: i32, face: u32) -> ();
+NamedFramebufferTextureLayer glNamedFramebufferTextureLayer(framebuffer: u32, attachment: u32, texture: u32, level: i32, layer: i32) -> ();
+NamedFramebufferTextureLayerEXT glNamedFramebufferTextureLayerEXT(framebuffer: u32, attachment: u32, texture: u32, level: i32, layer: i32) -> ();
+NamedProgramLocalParameter4dEXT glNamedProgramLocalParameter4dEXT(program: u32, target: u32, index: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+NamedProgramLocalParameter4dvEXT glNamedProgramLocalParameter4dvEXT(program: u32, target: u32, index: u32, params: *const f64) -> ();
+NamedProgramLocalParameter4fEXT glNamedProgramLocalParameter4fEXT(program: u32, target: u32, index: u32, x: f32, y: f32, z: f32, w: f32) -> ();
+NamedProgramLocalParameter4fvEXT glNamedProgramLocalParameter4fvEXT(program: u32, target: u32, index: u32, params: *const f32) -> ();
+NamedProgramLocalParameterI4iEXT glNamedProgramLocalParameterI4iEXT(program: u32, target: u32, index: u32, x: i32, y: i32, z: i32, w: i32) -> ();
+NamedProgramLocalParameterI4ivEXT glNamedProgramLocalParameterI4ivEXT(program: u32, target: u32, index: u32, params: *const i32) -> ();
+NamedProgramLocalParameterI4uiEXT glNamedProgramLocalParameterI4uiEXT(program: u32, target: u32, index: u32, x: u32, y: u32, z: u32, w: u32) -> ();
+NamedProgramLocalParameterI4uivEXT glNamedProgramLocalParameterI4uivEXT(program: u32, target: u32, index: u32, params: *const u32) -> ();
+NamedProgramLocalParameters4fvEXT glNamedProgramLocalParameters4fvEXT(program: u32, target: u32, index: u32, count: i32, params: *const f32) -> ();
+NamedProgramLocalParametersI4ivEXT glNamedProgramLocalParametersI4ivEXT(program: u32, target: u32, index: u32, count: i32, params: *const i32) -> ();
+NamedProgramLocalParametersI4uivEXT glNamedProgramLocalParametersI4uivEXT(program: u32, target: u32, index: u32, count: i32, params: *const u32) -> ();
+NamedProgramStringEXT glNamedProgramStringEXT(program: u32, target: u32, format: u32, len: i32, string: *const c_void) -> ();
+NamedRenderbufferStorage glNamedRenderbufferStorage(renderbuffer: u32, internalformat: u32, width: i32, height: i32) -> ();
+NamedRenderbufferStorageEXT glNamedRenderbufferStorageEXT(renderbuffer: u32, internalformat: u32, width: i32, height: i32) -> ();
+NamedRenderbufferStorageMultisample glNamedRenderbufferStorageMultisample(renderbuffer: u32, samples: i32, internalformat: u32, width: i32, height: i32) -> ();
+NamedRenderbufferStorageMultisampleCoverageEXT glNamedRenderbufferStorageMultisampleCoverageEXT(renderbuffer: u32, coverageSamples: i32, colorSamples: i32, internalformat: u32, width: i32, height: i32) -> ();
+NamedRenderbufferStorageMultisampleEXT glNamedRenderbufferStorageMultisampleEXT(renderbuffer: u32, samples: i32, internalformat: u32, width: i32, height: i32) -> ();
+NamedStringARB glNamedStringARB(type_: u32, namelen: i32, name: *const c_char, stringlen: i32, string: *const c_char) -> ();
+NewList glNewList(list: u32, mode: u32) -> ();
+Normal3b glNormal3b(nx: i8, ny: i8, nz: i8) -> ();
+Normal3bv glNormal3bv(v: *const i8) -> ();
+Normal3d glNormal3d(nx: f64, ny: f64, nz: f64) -> ();
+Normal3dv glNormal3dv(v: *const f64) -> ();
+Normal3f glNormal3f(nx: f32, ny: f32, nz: f32) -> ();
+Normal3fv glNormal3fv(v: *const f32) -> ();
+Normal3hNV glNormal3hNV(nx: u16, ny: u16, nz: u16) -> ();
+Normal3hvNV glNormal3hvNV(v: *const u16) -> ();
+Normal3i glNormal3i(nx: i32, ny: i32, nz: i32) -> ();
+Normal3iv glNormal3iv(v: *const i32) -> ();
+Normal3s glNormal3s(nx: i16, ny: i16, nz: i16) -> ();
+Normal3sv glNormal3sv(v: *const i16) -> ();
+Normal3x glNormal3x(nx: i32, ny: i32, nz: i32) -> ();
+NormalP3ui glNormalP3ui(type_: u32, coords: u32) -> ();
+NormalP3uiv glNormalP3uiv(type_: u32, coords: *const u32) -> ();
+NormalPointer glNormalPointer(type_: u32, stride: i32, pointer: *const c_void) -> ();
+NormalPointerEXT glNormalPointerEXT(type_: u32, stride: i32, count: i32, pointer: *const c_void) -> ();
+ObjectLabel glObjectLabel(identifier: u32, name: u32, length: i32, label: *const c_char) -> ();
+ObjectLabelKHR glObjectLabelKHR(identifier: u32, name: u32, length: i32, label: *const c_char) -> ();
+ObjectPtrLabel glObjectPtrLabel(ptr: *const c_void, length: i32, label: *const c_char) -> ();
+ObjectPtrLabelKHR glObjectPtrLabelKHR(ptr: *const c_void, length: i32, label: *const c_char) -> ();
+Ortho glOrtho(left: f64, right: f64, bottom: f64, top: f64, zNear: f64, zFar: f64) -> ();
+Orthof glOrthof(l: f32, r: f32, b: f32, t: f32, n: f32, f: f32) -> ();
+Orthox glOrthox(l: i32, r: i32, b: i32, t: i32, n: i32, f: i32) -> ();
+PassTexCoordATI glPassTexCoordATI(dst: u32, coord: u32, swizzle: u32) -> ();
+PassThrough glPassThrough(token: f32) -> ();
+PatchParameterfv glPatchParameterfv(pname: u32, values: *const f32) -> ();
+PatchParameteri glPatchParameteri(pname: u32, value: i32) -> ();
+PatchParameteriEXT glPatchParameteriEXT(pname: u32, value: i32) -> ();
+PatchParameteriOES glPatchParameteriOES(pname: u32, value: i32) -> ();
+PauseTransformFeedback glPauseTransformFeedback() -> ();
+PauseTransformFeedbackNV glPauseTransformFeedbackNV() -> ();
+PixelMapfv glPixelMapfv(map: u32, mapsize: i32, values: *const f32) -> ();
+PixelMapuiv glPixelMapuiv(map: u32, mapsize: i32, values: *const u32) -> ();
+PixelMapusv glPixelMapusv(map: u32, mapsize: i32, values: *const u16) -> ();
+PixelStoref glPixelStoref(pname: u32, param: f32) -> ();
+PixelStorei glPixelStorei(pname: u32, param: i32) -> ();
+PixelTransferf glPixelTransferf(pname: u32, param: f32) -> ();
+PixelTransferi glPixelTransferi(pname: u32, param: i32) -> ();
+PixelZoom glPixelZoom(xfactor: f32, yfactor: f32) -> ();
+PointParameterf glPointParameterf(pname: u32, param: f32) -> ();
+PointParameterfARB glPointParameterfARB(pname: u32, param: f32) -> ();
+PointParameterfEXT glPointParameterfEXT(pname: u32, param: f32) -> ();
+PointParameterfSGIS glPointParameterfSGIS(pname: u32, param: f32) -> ();
+PointParameterfv glPointParameterfv(pname: u32, params: *const f32) -> ();
+PointParameterfvARB glPointParameterfvARB(pname: u32, params: *const f32) -> ();
+PointParameterfvEXT glPointParameterfvEXT(pname: u32, params: *const f32) -> ();
+PointParameterfvSGIS glPointParameterfvSGIS(pname: u32, params: *const f32) -> ();
+PointParameteri glPointParameteri(pname: u32, param: i32) -> ();
+PointParameteriNV glPointParameteriNV(pname: u32, param: i32) -> ();
+PointParameteriv glPointParameteriv(pname: u32, params: *const i32) -> ();
+PointParameterivNV glPointParameterivNV(pname: u32, params: *const i32) -> ();
+PointParameterx glPointParameterx(pname: u32, param: i32) -> ();
+PointParameterxv glPointParameterxv(pname: u32, params: *const i32) -> ();
+PointSize glPointSize(size: f32) -> ();
+PointSizex glPointSizex(size: i32) -> ();
+PolygonMode glPolygonMode(face: u32, mode: u32) -> ();
+PolygonModeNV glPolygonModeNV(face: u32, mode: u32) -> ();
+PolygonOffset glPolygonOffset(factor: f32, units: f32) -> ();
+PolygonOffsetClamp glPolygonOffsetClamp(factor: f32, units: f32, clamp: f32) -> ();
+PolygonOffsetClampEXT glPolygonOffsetClampEXT(factor: f32, units: f32, clamp: f32) -> ();
+PolygonOffsetx glPolygonOffsetx(factor: i32, units: i32) -> ();
+PolygonStipple glPolygonStipple(mask: *const u8) -> ();
+PopAttrib glPopAttrib() -> ();
+PopClientAttrib glPopClientAttrib() -> ();
+PopDebugGroup glPopDebugGroup() -> ();
+PopDebugGroupKHR glPopDebugGroupKHR() -> ();
+PopGroupMarkerEXT glPopGroupMarkerEXT() -> ();
+PopMatrix glPopMatrix() -> ();
+PopName glPopName() -> ();
+PrimitiveBoundingBox glPrimitiveBoundingBox(minX: f32, minY: f32, minZ: f32, minW: f32, maxX: f32, maxY: f32, maxZ: f32, maxW: f32) -> ();
+PrimitiveBoundingBoxARB glPrimitiveBoundingBoxARB(minX: f32, minY: f32, minZ: f32, minW: f32, maxX: f32, maxY: f32, maxZ: f32, maxW: f32) -> ();
+PrimitiveBoundingBoxEXT glPrimitiveBoundingBoxEXT(minX: f32, minY: f32, minZ: f32, minW: f32, maxX: f32, maxY: f32, maxZ: f32, maxW: f32) -> ();
+PrimitiveBoundingBoxOES glPrimitiveBoundingBoxOES(minX: f32, minY: f32, minZ: f32, minW: f32, maxX: f32, maxY: f32, maxZ: f32, maxW: f32) -> ();
+PrimitiveRestartIndex glPrimitiveRestartIndex(index: u32) -> ();
+PrimitiveRestartIndexNV glPrimitiveRestartIndexNV(index: u32) -> ();
+PrimitiveRestartNV glPrimitiveRestartNV() -> ();
+PrioritizeTextures glPrioritizeTextures(n: i32, textures: *const u32, priorities: *const f32) -> ();
+PrioritizeTexturesEXT glPrioritizeTexturesEXT(n: i32, textures: *const u32, priorities: *const f32) -> ();
+ProgramBinary glProgramBinary(program: u32, binaryFormat: u32, binary: *const c_void, length: i32) -> ();
+ProgramBinaryOES glProgramBinaryOES(program: u32, binaryFormat: u32, binary: *const c_void, length: i32) -> ();
+ProgramEnvParameter4dARB glProgramEnvParameter4dARB(target: u32, index: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+ProgramEnvParameter4dvARB glProgramEnvParameter4dvARB(target: u32, index: u32, params: *const f64) -> ();
+ProgramEnvParameter4fARB glProgramEnvParameter4fARB(target: u32, index: u32, x: f32, y: f32, z: f32, w: f32) -> ();
+ProgramEnvParameter4fvARB glProgramEnvParameter4fvARB(target: u32, index: u32, params: *const f32) -> ();
+ProgramEnvParameters4fvEXT glProgramEnvParameters4fvEXT(target: u32, index: u32, count: i32, params: *const f32) -> ();
+ProgramLocalParameter4dARB glProgramLocalParameter4dARB(target: u32, index: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+ProgramLocalParameter4dvARB glProgramLocalParameter4dvARB(target: u32, index: u32, params: *const f64) -> ();
+ProgramLocalParameter4fARB glProgramLocalParameter4fARB(target: u32, index: u32, x: f32, y: f32, z: f32, w: f32) -> ();
+ProgramLocalParameter4fvARB glProgramLocalParameter4fvARB(target: u32, index: u32, params: *const f32) -> ();
+ProgramLocalParameters4fvEXT glProgramLocalParameters4fvEXT(target: u32, index: u32, count: i32, params: *const f32) -> ();
+ProgramParameteri glProgramParameteri(program: u32, pname: u32, value: i32) -> ();
+ProgramParameteriARB glProgramParameteriARB(program: u32, pname: u32, value: i32) -> ();
+ProgramParameteriEXT glProgramParameteriEXT(program: u32, pname: u32, value: i32) -> ();
+ProgramStringARB glProgramStringARB(target: u32, format: u32, len: i32, string: *const c_void) -> ();
+ProgramUniform1d glProgramUniform1d(program: u32, location: i32, v0: f64) -> ();
+ProgramUniform1dEXT glProgramUniform1dEXT(program: u32, location: i32, x: f64) -> ();
+ProgramUniform1dv glProgramUniform1dv(program: u32, location: i32, count: i32, value: *const f64) -> ();
+ProgramUniform1dvEXT glProgramUniform1dvEXT(program: u32, location: i32, count: i32, value: *const f64) -> ();
+ProgramUniform1f glProgramUniform1f(program: u32, location: i32, v0: f32) -> ();
+ProgramUniform1fEXT glProgramUniform1fEXT(program: u32, location: i32, v0: f32) -> ();
+ProgramUniform1fv glProgramUniform1fv(program: u32, location: i32, count: i32, value: *const f32) -> ();
+ProgramUniform1fvEXT glProgramUniform1fvEXT(program: u32, location: i32, count: i32, value: *const f32) -> ();
+ProgramUniform1i glProgramUniform1i(program: u32, location: i32, v0: i32) -> ();
+ProgramUniform1i64ARB glProgramUniform1i64ARB(program: u32, location: i32, x: i64) -> ();
+ProgramUniform1i64NV glProgramUniform1i64NV(program: u32, location: i32, x: i64) -> ();
+ProgramUniform1i64vARB glProgramUniform1i64vARB(program: u32, location: i32, count: i32, value: *const i64) -> ();
+ProgramUniform1i64vNV glProgramUniform1i64vNV(program: u32, location: i32, count: i32, value: *const i64) -> ();
+ProgramUniform1iEXT glProgramUniform1iEXT(program: u32, location: i32, v0: i32) -> ();
+ProgramUniform1iv glProgramUniform1iv(program: u32, location: i32, count: i32, value: *const i32) -> ();
+ProgramUniform1ivEXT glProgramUniform1ivEXT(program: u32, location: i32, count: i32, value: *const i32) -> ();
+ProgramUniform1ui glProgramUniform1ui(program: u32, location: i32, v0: u32) -> ();
+ProgramUniform1ui64ARB glProgramUniform1ui64ARB(program: u32, location: i32, x: u64) -> ();
+ProgramUniform1ui64NV glProgramUniform1ui64NV(program: u32, location: i32, x: u64) -> ();
+ProgramUniform1ui64vARB glProgramUniform1ui64vARB(program: u32, location: i32, count: i32, value: *const u64) -> ();
+ProgramUniform1ui64vNV glProgramUniform1ui64vNV(program: u32, location: i32, count: i32, value: *const u64) -> ();
+ProgramUniform1uiEXT glProgramUniform1uiEXT(program: u32, location: i32, v0: u32) -> ();
+ProgramUniform1uiv glProgramUniform1uiv(program: u32, location: i32, count: i32, value: *const u32) -> ();
+ProgramUniform1uivEXT glProgramUniform1uivEXT(program: u32, location: i32, count: i32, value: *const u32) -> ();
+ProgramUniform2d glProgramUniform2d(program: u32, location: i32, v0: f64, v1: f64) -> ();
+ProgramUniform2dEXT glProgramUniform2dEXT(program: u32, location: i32, x: f64, y: f64) -> ();
+ProgramUniform2dv glProgramUniform2dv(program: u32, location: i32, count: i32, value: *const f64) -> ();
+ProgramUniform2dvEXT glProgramUniform2dvEXT(program: u32, location: i32, count: i32, value: *const f64) -> ();
+ProgramUniform2f glProgramUniform2f(program: u32, location: i32, v0: f32, v1: f32) -> ();
+ProgramUniform2fEXT glProgramUniform2fEXT(program: u32, location: i32, v0: f32, v1: f32) -> ();
+ProgramUniform2fv glProgramUniform2fv(program: u32, location: i32, count: i32, value: *const f32) -> ();
+ProgramUniform2fvEXT glProgramUniform2fvEXT(program: u32, location: i32, count: i32, value: *const f32) -> ();
+ProgramUniform2i glProgramUniform2i(program: u32, location: i32, v0: i32, v1: i32) -> ();
+ProgramUniform2i64ARB glProgramUniform2i64ARB(program: u32, location: i32, x: i64, y: i64) -> ();
+ProgramUniform2i64NV glProgramUniform2i64NV(program: u32, location: i32, x: i64, y: i64) -> ();
+ProgramUniform2i64vARB glProgramUniform2i64vARB(program: u32, location: i32, count: i32, value: *const i64) -> ();
+ProgramUniform2i64vNV glProgramUniform2i64vNV(program: u32, location: i32, count: i32, value: *const i64) -> ();
+ProgramUniform2iEXT glProgramUniform2iEXT(program: u32, location: i32, v0: i32, v1: i32) -> ();
+ProgramUniform2iv glProgramUniform2iv(program: u32, location: i32, count: i32, value: *const i32) -> ();
+ProgramUniform2ivEXT glProgramUniform2ivEXT(program: u32, location: i32, count: i32, value: *const i32) -> ();
+ProgramUniform2ui glProgramUniform2ui(program: u32, location: i32, v0: u32, v1: u32) -> ();
+ProgramUniform2ui64ARB glProgramUniform2ui64ARB(program: u32, location: i32, x: u64, y: u64) -> ();
+ProgramUniform2ui64NV glProgramUniform2ui64NV(program: u32, location: i32, x: u64, y: u64) -> ();
+ProgramUniform2ui64vARB glProgramUniform2ui64vARB(program: u32, location: i32, count: i32, value: *const u64) -> ();
+ProgramUniform2ui64vNV glProgramUniform2ui64vNV(program: u32, location: i32, count: i32, value: *const u64) -> ();
+ProgramUniform2uiEXT glProgramUniform2uiEXT(program: u32, location: i32, v0: u32, v1: u32) -> ();
+ProgramUniform2uiv glProgramUniform2uiv(program: u32, location: i32, count: i32, value: *const u32) -> ();
+ProgramUniform2uivEXT glProgramUniform2uivEXT(program: u32, location: i32, count: i32, value: *const u32) -> ();
+ProgramUniform3d glProgramUniform3d(program: u32, location: i32, v0: f64, v1: f64, v2: f64) -> ();
+ProgramUniform3dEXT glProgramUniform3dEXT(program: u32, location: i32, x: f64, y: f64, z: f64) -> ();
+ProgramUniform3dv glProgramUniform3dv(program: u32, location: i32, count: i32, value: *const f64) -> ();
+ProgramUniform3dvEXT glProgramUniform3dvEXT(program: u32, location: i32, count: i32, value: *const f64) -> ();
+ProgramUniform3f glProgramUniform3f(program: u32, location: i32, v0: f32, v1: f32, v2: f32) -> ();
+ProgramUniform3fEXT glProgramUniform3fEXT(program: u32, location: i32, v0: f32, v1: f32, v2: f32) -> ();
+ProgramUniform3fv glProgramUniform3fv(program: u32, location: i32, count: i32, value: *const f32) -> ();
+ProgramUniform3fvEXT glProgramUniform3fvEXT(program: u32, location: i32, count: i32, value: *const f32) -> ();
+ProgramUniform3i glProgramUniform3i(program: u32, location: i32, v0: i32, v1: i32, v2: i32) -> ();
+ProgramUniform3i64ARB glProgramUniform3i64ARB(program: u32, location: i32, x: i64, y: i64, z: i64) -> ();
+ProgramUniform3i64NV glProgramUniform3i64NV(program: u32, location: i32, x: i64, y: i64, z: i64) -> ();
+ProgramUniform3i64vARB glProgramUniform3i64vARB(program: u32, location: i32, count: i32, value: *const i64) -> ();
+ProgramUniform3i64vNV glProgramUniform3i64vNV(program: u32, location: i32, count: i32, value: *const i64) -> ();
+ProgramUniform3iEXT glProgramUniform3iEXT(program: u32, location: i32, v0: i32, v1: i32, v2: i32) -> ();
+ProgramUniform3iv glProgramUniform3iv(program: u32, location: i32, count: i32, value: *const i32) -> ();
+ProgramUniform3ivEXT glProgramUniform3ivEXT(program: u32, location: i32, count: i32, value: *const i32) -> ();
+ProgramUniform3ui glProgramUniform3ui(program: u32, location: i32, v0: u32, v1: u32, v2: u32) -> ();
+ProgramUniform3ui64ARB glProgramUniform3ui64ARB(program: u32, location: i32, x: u64, y: u64, z: u64) -> ();
+ProgramUniform3ui64NV glProgramUniform3ui64NV(program: u32, location: i32, x: u64, y: u64, z: u64) -> ();
+ProgramUniform3ui64vARB glProgramUniform3ui64vARB(program: u32, location: i32, count: i32, value: *const u64) -> ();
+ProgramUniform3ui64vNV glProgramUniform3ui64vNV(program: u32, location: i32, count: i32, value: *const u64) -> ();
+ProgramUniform3uiEXT glProgramUniform3uiEXT(program: u32, location: i32, v0: u32, v1: u32, v2: u32) -> ();
+ProgramUniform3uiv glProgramUniform3uiv(program: u32, location: i32, count: i32, value: *const u32) -> ();
+ProgramUniform3uivEXT glProgramUniform3uivEXT(program: u32, location: i32, count: i32, value: *const u32) -> ();
+ProgramUniform4d glProgramUniform4d(program: u32, location: i32, v0: f64, v1: f64, v2: f64, v3: f64) -> ();
+ProgramUniform4dEXT glProgramUniform4dEXT(program: u32, location: i32, x: f64, y: f64, z: f64, w: f64) -> ();
+ProgramUniform4dv glProgramUniform4dv(program: u32, location: i32, count: i32, value: *const f64) -> ();
+ProgramUniform4dvEXT glProgramUniform4dvEXT(program: u32, location: i32, count: i32, value: *const f64) -> ();
+ProgramUniform4f glProgramUniform4f(program: u32, location: i32, v0: f32, v1: f32, v2: f32, v3: f32) -> ();
+ProgramUniform4fEXT glProgramUniform4fEXT(program: u32, location: i32, v0: f32, v1: f32, v2: f32, v3: f32) -> ();
+ProgramUniform4fv glProgramUniform4fv(program: u32, location: i32, count: i32, value: *const f32) -> ();
+ProgramUniform4fvEXT glProgramUniform4fvEXT(program: u32, location: i32, count: i32, value: *const f32) -> ();
+ProgramUniform4i glProgramUniform4i(program: u32, location: i32, v0: i32, v1: i32, v2: i32, v3: i32) -> ();
+ProgramUniform4i64ARB glProgramUniform4i64ARB(program: u32, location: i32, x: i64, y: i64, z: i64, w: i64) -> ();
+ProgramUniform4i64NV glProgramUniform4i64NV(program: u32, location: i32, x: i64, y: i64, z: i64, w: i64) -> ();
+ProgramUniform4i64vARB glProgramUniform4i64vARB(program: u32, location: i32, count: i32, value: *const i64) -> ();
+ProgramUniform4i64vNV glProgramUniform4i64vNV(program: u32, location: i32, count: i32, value: *const i64) -> ();
+ProgramUniform4iEXT glProgramUniform4iEXT(program: u32, location: i32, v0: i32, v1: i32, v2: i32, v3: i32) -> ();
+ProgramUniform4iv glProgramUniform4iv(program: u32, location: i32, count: i32, value: *const i32) -> ();
+ProgramUniform4ivEXT glProgramUniform4ivEXT(program: u32, location: i32, count: i32, value: *const i32) -> ();
+ProgramUniform4ui glProgramUniform4ui(program: u32, location: i32, v0: u32, v1: u32, v2: u32, v3: u32) -> ();
+ProgramUniform4ui64ARB glProgramUniform4ui64ARB(program: u32, location: i32, x: u64, y: u64, z: u64, w: u64) -> ();
+ProgramUniform4ui64NV glProgramUniform4ui64NV(program: u32, location: i32, x: u64, y: u64, z: u64, w: u64) -> ();
+ProgramUniform4ui64vARB glProgramUniform4ui64vARB(program: u32, location: i32, count: i32, value: *const u64) -> ();
+ProgramUniform4ui64vNV glProgramUniform4ui64vNV(program: u32, location: i32, count: i32, value: *const u64) -> ();
+ProgramUniform4uiEXT glProgramUniform4uiEXT(program: u32, location: i32, v0: u32, v1: u32, v2: u32, v3: u32) -> ();
+ProgramUniform4uiv glProgramUniform4uiv(program: u32, location: i32, count: i32, value: *const u32) -> ();
+ProgramUniform4uivEXT glProgramUniform4uivEXT(program: u32, location: i32, count: i32, value: *const u32) -> ();
+ProgramUniformMatrix2dv glProgramUniformMatrix2dv(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix2dvEXT glProgramUniformMatrix2dvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix2fv glProgramUniformMatrix2fv(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix2fvEXT glProgramUniformMatrix2fvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix2x3dv glProgramUniformMatrix2x3dv(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix2x3dvEXT glProgramUniformMatrix2x3dvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix2x3fv glProgramUniformMatrix2x3fv(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix2x3fvEXT glProgramUniformMatrix2x3fvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix2x4dv glProgramUniformMatrix2x4dv(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix2x4dvEXT glProgramUniformMatrix2x4dvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix2x4fv glProgramUniformMatrix2x4fv(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix2x4fvEXT glProgramUniformMatrix2x4fvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix3dv glProgramUniformMatrix3dv(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix3dvEXT glProgramUniformMatrix3dvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix3fv glProgramUniformMatrix3fv(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix3fvEXT glProgramUniformMatrix3fvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix3x2dv glProgramUniformMatrix3x2dv(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix3x2dvEXT glProgramUniformMatrix3x2dvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix3x2fv glProgramUniformMatrix3x2fv(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix3x2fvEXT glProgramUniformMatrix3x2fvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix3x4dv glProgramUniformMatrix3x4dv(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix3x4dvEXT glProgramUniformMatrix3x4dvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix3x4fv glProgramUniformMatrix3x4fv(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix3x4fvEXT glProgramUniformMatrix3x4fvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix4dv glProgramUniformMatrix4dv(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix4dvEXT glProgramUniformMatrix4dvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix4fv glProgramUniformMatrix4fv(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix4fvEXT glProgramUniformMatrix4fvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix4x2dv glProgramUniformMatrix4x2dv(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix4x2dvEXT glProgramUniformMatrix4x2dvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix4x2fv glProgramUniformMatrix4x2fv(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix4x2fvEXT glProgramUniformMatrix4x2fvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix4x3dv glProgramUniformMatrix4x3dv(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix4x3dvEXT glProgramUniformMatrix4x3dvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+ProgramUniformMatrix4x3fv glProgramUniformMatrix4x3fv(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProgramUniformMatrix4x3fvEXT glProgramUniformMatrix4x3fvEXT(program: u32, location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+ProvokingVertex glProvokingVertex(mode: u32) -> ();
+ProvokingVertexEXT glProvokingVertexEXT(mode: u32) -> ();
+PushAttrib glPushAttrib(mask: u32) -> ();
+PushClientAttrib glPushClientAttrib(mask: u32) -> ();
+PushClientAttribDefaultEXT glPushClientAttribDefaultEXT(mask: u32) -> ();
+PushDebugGroup glPushDebugGroup(source: u32, id: u32, length: i32, message: *const c_char) -> ();
+PushDebugGroupKHR glPushDebugGroupKHR(source: u32, id: u32, length: i32, message: *const c_char) -> ();
+PushGroupMarkerEXT glPushGroupMarkerEXT(length: i32, marker: *const c_char) -> ();
+PushMatrix glPushMatrix() -> ();
+PushName glPushName(name: u32) -> ();
+QueryCounter glQueryCounter(id: u32, target: u32) -> ();
+QueryCounterEXT glQueryCounterEXT(id: u32, target: u32) -> ();
+RasterPos2d glRasterPos2d(x: f64, y: f64) -> ();
+RasterPos2dv glRasterPos2dv(v: *const f64) -> ();
+RasterPos2f glRasterPos2f(x: f32, y: f32) -> ();
+RasterPos2fv glRasterPos2fv(v: *const f32) -> ();
+RasterPos2i glRasterPos2i(x: i32, y: i32) -> ();
+RasterPos2iv glRasterPos2iv(v: *const i32) -> ();
+RasterPos2s glRasterPos2s(x: i16, y: i16) -> ();
+RasterPos2sv glRasterPos2sv(v: *const i16) -> ();
+RasterPos3d glRasterPos3d(x: f64, y: f64, z: f64) -> ();
+RasterPos3dv glRasterPos3dv(v: *const f64) -> ();
+RasterPos3f glRasterPos3f(x: f32, y: f32, z: f32) -> ();
+RasterPos3fv glRasterPos3fv(v: *const f32) -> ();
+RasterPos3i glRasterPos3i(x: i32, y: i32, z: i32) -> ();
+RasterPos3iv glRasterPos3iv(v: *const i32) -> ();
+RasterPos3s glRasterPos3s(x: i16, y: i16, z: i16) -> ();
+RasterPos3sv glRasterPos3sv(v: *const i16) -> ();
+RasterPos4d glRasterPos4d(x: f64, y: f64, z: f64, w: f64) -> ();
+RasterPos4dv glRasterPos4dv(v: *const f64) -> ();
+RasterPos4f glRasterPos4f(x: f32, y: f32, z: f32, w: f32) -> ();
+RasterPos4fv glRasterPos4fv(v: *const f32) -> ();
+RasterPos4i glRasterPos4i(x: i32, y: i32, z: i32, w: i32) -> ();
+RasterPos4iv glRasterPos4iv(v: *const i32) -> ();
+RasterPos4s glRasterPos4s(x: i16, y: i16, z: i16, w: i16) -> ();
+RasterPos4sv glRasterPos4sv(v: *const i16) -> ();
+ReadBuffer glReadBuffer(src: u32) -> ();
+ReadBufferNV glReadBufferNV(mode: u32) -> ();
+ReadPixels glReadPixels(x: i32, y: i32, width: i32, height: i32, format: u32, type_: u32, pixels: *mut c_void) -> ();
+ReadnPixels glReadnPixels(x: i32, y: i32, width: i32, height: i32, format: u32, type_: u32, bufSize: i32, data: *mut c_void) -> ();
+ReadnPixelsARB glReadnPixelsARB(x: i32, y: i32, width: i32, height: i32, format: u32, type_: u32, bufSize: i32, data: *mut c_void) -> ();
+ReadnPixelsEXT glReadnPixelsEXT(x: i32, y: i32, width: i32, height: i32, format: u32, type_: u32, bufSize: i32, data: *mut c_void) -> ();
+ReadnPixelsKHR glReadnPixelsKHR(x: i32, y: i32, width: i32, height: i32, format: u32, type_: u32, bufSize: i32, data: *mut c_void) -> ();
+Rectd glRectd(x1: f64, y1: f64, x2: f64, y2: f64) -> ();
+Rectdv glRectdv(v1: *const f64, v2: *const f64) -> ();
+Rectf glRectf(x1: f32, y1: f32, x2: f32, y2: f32) -> ();
+Rectfv glRectfv(v1: *const f32, v2: *const f32) -> ();
+Recti glRecti(x1: i32, y1: i32, x2: i32, y2: i32) -> ();
+Rectiv glRectiv(v1: *const i32, v2: *const i32) -> ();
+Rects glRects(x1: i16, y1: i16, x2: i16, y2: i16) -> ();
+Rectsv glRectsv(v1: *const i16, v2: *const i16) -> ();
+ReleaseShaderCompiler glReleaseShaderCompiler() -> ();
+RenderMode glRenderMode(mode: u32) -> i32;
+RenderbufferStorage glRenderbufferStorage(target: u32, internalformat: u32, width: i32, height: i32) -> ();
+RenderbufferStorageEXT glRenderbufferStorageEXT(target: u32, internalformat: u32, width: i32, height: i32) -> ();
+RenderbufferStorageMultisample glRenderbufferStorageMultisample(target: u32, samples: i32, internalformat: u32, width: i32, height: i32) -> ();
+RenderbufferStorageMultisampleEXT glRenderbufferStorageMultisampleEXT(target: u32, samples: i32, internalformat: u32, width: i32, height: i32) -> ();
+RenderbufferStorageMultisampleNV glRenderbufferStorageMultisampleNV(target: u32, samples: i32, internalformat: u32, width: i32, height: i32) -> ();
+ResumeTransformFeedback glResumeTransformFeedback() -> ();
+ResumeTransformFeedbackNV glResumeTransformFeedbackNV() -> ();
+Rotated glRotated(angle: f64, x: f64, y: f64, z: f64) -> ();
+Rotatef glRotatef(angle: f32, x: f32, y: f32, z: f32) -> ();
+Rotatex glRotatex(angle: i32, x: i32, y: i32, z: i32) -> ();
+SampleCoverage glSampleCoverage(value: f32, invert: u8) -> ();
+SampleCoverageARB glSampleCoverageARB(value: f32, invert: u8) -> ();
+SampleCoveragex glSampleCoveragex(value: i32, invert: u8) -> ();
+SampleMapATI glSampleMapATI(dst: u32, interp: u32, swizzle: u32) -> ();
+SampleMaski glSampleMaski(maskNumber: u32, mask: u32) -> ();
+SamplerParameterIiv glSamplerParameterIiv(sampler: u32, pname: u32, param: *const i32) -> ();
+SamplerParameterIivEXT glSamplerParameterIivEXT(sampler: u32, pname: u32, param: *const i32) -> ();
+SamplerParameterIivOES glSamplerParameterIivOES(sampler: u32, pname: u32, param: *const i32) -> ();
+SamplerParameterIuiv glSamplerParameterIuiv(sampler: u32, pname: u32, param: *const u32) -> ();
+SamplerParameterIuivEXT glSamplerParameterIuivEXT(sampler: u32, pname: u32, param: *const u32) -> ();
+SamplerParameterIuivOES glSamplerParameterIuivOES(sampler: u32, pname: u32, param: *const u32) -> ();
+SamplerParameterf glSamplerParameterf(sampler: u32, pname: u32, param: f32) -> ();
+SamplerParameterfv glSamplerParameterfv(sampler: u32, pname: u32, param: *const f32) -> ();
+SamplerParameteri glSamplerParameteri(sampler: u32, pname: u32, param: i32) -> ();
+SamplerParameteriv glSamplerParameteriv(sampler: u32, pname: u32, param: *const i32) -> ();
+Scaled glScaled(x: f64, y: f64, z: f64) -> ();
+Scalef glScalef(x: f32, y: f32, z: f32) -> ();
+Scalex glScalex(x: i32, y: i32, z: i32) -> ();
+Scissor glScissor(x: i32, y: i32, width: i32, height: i32) -> ();
+ScissorArrayv glScissorArrayv(first: u32, count: i32, v: *const i32) -> ();
+ScissorArrayvNV glScissorArrayvNV(first: u32, count: i32, v: *const i32) -> ();
+ScissorArrayvOES glScissorArrayvOES(first: u32, count: i32, v: *const i32) -> ();
+ScissorIndexed glScissorIndexed(index: u32, left: i32, bottom: i32, width: i32, height: i32) -> ();
+ScissorIndexedNV glScissorIndexedNV(index: u32, left: i32, bottom: i32, width: i32, height: i32) -> ();
+ScissorIndexedOES glScissorIndexedOES(index: u32, left: i32, bottom: i32, width: i32, height: i32) -> ();
+ScissorIndexedv glScissorIndexedv(index: u32, v: *const i32) -> ();
+ScissorIndexedvNV glScissorIndexedvNV(index: u32, v: *const i32) -> ();
+ScissorIndexedvOES glScissorIndexedvOES(index: u32, v: *const i32) -> ();
+SecondaryColor3b glSecondaryColor3b(red: i8, green: i8, blue: i8) -> ();
+SecondaryColor3bEXT glSecondaryColor3bEXT(red: i8, green: i8, blue: i8) -> ();
+SecondaryColor3bv glSecondaryColor3bv(v: *const i8) -> ();
+SecondaryColor3bvEXT glSecondaryColor3bvEXT(v: *const i8) -> ();
+SecondaryColor3d glSecondaryColor3d(red: f64, green: f64, blue: f64) -> ();
+SecondaryColor3dEXT glSecondaryColor3dEXT(red: f64, green: f64, blue: f64) -> ();
+SecondaryColor3dv glSecondaryColor3dv(v: *const f64) -> ();
+SecondaryColor3dvEXT glSecondaryColor3dvEXT(v: *const f64) -> ();
+SecondaryColor3f glSecondaryColor3f(red: f32, green: f32, blue: f32) -> ();
+SecondaryColor3fEXT glSecondaryColor3fEXT(red: f32, green: f32, blue: f32) -> ();
+SecondaryColor3fv glSecondaryColor3fv(v: *const f32) -> ();
+SecondaryColor3fvEXT glSecondaryColor3fvEXT(v: *const f32) -> ();
+SecondaryColor3hNV glSecondaryColor3hNV(red: u16, green: u16, blue: u16) -> ();
+SecondaryColor3hvNV glSecondaryColor3hvNV(v: *const u16) -> ();
+SecondaryColor3i glSecondaryColor3i(red: i32, green: i32, blue: i32) -> ();
+SecondaryColor3iEXT glSecondaryColor3iEXT(red: i32, green: i32, blue: i32) -> ();
+SecondaryColor3iv glSecondaryColor3iv(v: *const i32) -> ();
+SecondaryColor3ivEXT glSecondaryColor3ivEXT(v: *const i32) -> ();
+SecondaryColor3s glSecondaryColor3s(red: i16, green: i16, blue: i16) -> ();
+SecondaryColor3sEXT glSecondaryColor3sEXT(red: i16, green: i16, blue: i16) -> ();
+SecondaryColor3sv glSecondaryColor3sv(v: *const i16) -> ();
+SecondaryColor3svEXT glSecondaryColor3svEXT(v: *const i16) -> ();
+SecondaryColor3ub glSecondaryColor3ub(red: u8, green: u8, blue: u8) -> ();
+SecondaryColor3ubEXT glSecondaryColor3ubEXT(red: u8, green: u8, blue: u8) -> ();
+SecondaryColor3ubv glSecondaryColor3ubv(v: *const u8) -> ();
+SecondaryColor3ubvEXT glSecondaryColor3ubvEXT(v: *const u8) -> ();
+SecondaryColor3ui glSecondaryColor3ui(red: u32, green: u32, blue: u32) -> ();
+SecondaryColor3uiEXT glSecondaryColor3uiEXT(red: u32, green: u32, blue: u32) -> ();
+SecondaryColor3uiv glSecondaryColor3uiv(v: *const u32) -> ();
+SecondaryColor3uivEXT glSecondaryColor3uivEXT(v: *const u32) -> ();
+SecondaryColor3us glSecondaryColor3us(red: u16, green: u16, blue: u16) -> ();
+SecondaryColor3usEXT glSecondaryColor3usEXT(red: u16, green: u16, blue: u16) -> ();
+SecondaryColor3usv glSecondaryColor3usv(v: *const u16) -> ();
+SecondaryColor3usvEXT glSecondaryColor3usvEXT(v: *const u16) -> ();
+SecondaryColorP3ui glSecondaryColorP3ui(type_: u32, color: u32) -> ();
+SecondaryColorP3uiv glSecondaryColorP3uiv(type_: u32, color: *const u32) -> ();
+SecondaryColorPointer glSecondaryColorPointer(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+SecondaryColorPointerEXT glSecondaryColorPointerEXT(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+SelectBuffer glSelectBuffer(size: i32, buffer: *mut u32) -> ();
+SetFragmentShaderConstantATI glSetFragmentShaderConstantATI(dst: u32, value: *const f32) -> ();
+ShadeModel glShadeModel(mode: u32) -> ();
+ShaderBinary glShaderBinary(count: i32, shaders: *const u32, binaryFormat: u32, binary: *const c_void, length: i32) -> ();
+ShaderSource glShaderSource(shader: u32, count: i32, string: *const *const c_char, length: *const i32) -> ();
+ShaderSourceARB glShaderSourceARB(shaderObj: u32, count: i32, string: *const *const c_char, length: *const i32) -> ();
+ShaderStorageBlockBinding glShaderStorageBlockBinding(program: u32, storageBlockIndex: u32, storageBlockBinding: u32) -> ();
+SpecializeShader glSpecializeShader(shader: u32, pEntryPoint: *const c_char, numSpecializationConstants: u32, pConstantIndex: *const u32, pConstantValue: *const u32) -> ();
+SpecializeShaderARB glSpecializeShaderARB(shader: u32, pEntryPoint: *const c_char, numSpecializationConstants: u32, pConstantIndex: *const u32, pConstantValue: *const u32) -> ();
+StencilFunc glStencilFunc(func: u32, ref_: i32, mask: u32) -> ();
+StencilFuncSeparate glStencilFuncSeparate(face: u32, func: u32, ref_: i32, mask: u32) -> ();
+StencilFuncSeparateATI glStencilFuncSeparateATI(frontfunc: u32, backfunc: u32, ref_: i32, mask: u32) -> ();
+StencilMask glStencilMask(mask: u32) -> ();
+StencilMaskSeparate glStencilMaskSeparate(face: u32, mask: u32) -> ();
+StencilOp glStencilOp(fail: u32, zfail: u32, zpass: u32) -> ();
+StencilOpSeparate glStencilOpSeparate(face: u32, sfail: u32, dpfail: u32, dppass: u32) -> ();
+StencilOpSeparateATI glStencilOpSeparateATI(face: u32, sfail: u32, dpfail: u32, dppass: u32) -> ();
+StringMarkerGREMEDY glStringMarkerGREMEDY(len: i32, string: *const c_void) -> ();
+TexBuffer glTexBuffer(target: u32, internalformat: u32, buffer: u32) -> ();
+TexBufferARB glTexBufferARB(target: u32, internalformat: u32, buffer: u32) -> ();
+TexBufferEXT glTexBufferEXT(target: u32, internalformat: u32, buffer: u32) -> ();
+TexBufferOES glTexBufferOES(target: u32, internalformat: u32, buffer: u32) -> ();
+TexBufferRange glTexBufferRange(target: u32, internalformat: u32, buffer: u32, offset: isize, size: isize) -> ();
+TexBufferRangeEXT glTexBufferRangeEXT(target: u32, internalformat: u32, buffer: u32, offset: isize, size: isize) -> ();
+TexBufferRangeOES glTexBufferRangeOES(target: u32, internalformat: u32, buffer: u32, offset: isize, size: isize) -> ();
+TexCoord1d glTexCoord1d(s: f64) -> ();
+TexCoord1dv glTexCoord1dv(v: *const f64) -> ();
+TexCoord1f glTexCoord1f(s: f32) -> ();
+TexCoord1fv glTexCoord1fv(v: *const f32) -> ();
+TexCoord1hNV glTexCoord1hNV(s: u16) -> ();
+TexCoord1hvNV glTexCoord1hvNV(v: *const u16) -> ();
+TexCoord1i glTexCoord1i(s: i32) -> ();
+TexCoord1iv glTexCoord1iv(v: *const i32) -> ();
+TexCoord1s glTexCoord1s(s: i16) -> ();
+TexCoord1sv glTexCoord1sv(v: *const i16) -> ();
+TexCoord2d glTexCoord2d(s: f64, t: f64) -> ();
+TexCoord2dv glTexCoord2dv(v: *const f64) -> ();
+TexCoord2f glTexCoord2f(s: f32, t: f32) -> ();
+TexCoord2fv glTexCoord2fv(v: *const f32) -> ();
+TexCoord2hNV glTexCoord2hNV(s: u16, t: u16) -> ();
+TexCoord2hvNV glTexCoord2hvNV(v: *const u16) -> ();
+TexCoord2i glTexCoord2i(s: i32, t: i32) -> ();
+TexCoord2iv glTexCoord2iv(v: *const i32) -> ();
+TexCoord2s glTexCoord2s(s: i16, t: i16) -> ();
+TexCoord2sv glTexCoord2sv(v: *const i16) -> ();
+TexCoord3d glTexCoord3d(s: f64, t: f64, r: f64) -> ();
+TexCoord3dv glTexCoord3dv(v: *const f64) -> ();
+TexCoord3f glTexCoord3f(s: f32, t: f32, r: f32) -> ();
+TexCoord3fv glTexCoord3fv(v: *const f32) -> ();
+TexCoord3hNV glTexCoord3hNV(s: u16, t: u16, r: u16) -> ();
+TexCoord3hvNV glTexCoord3hvNV(v: *const u16) -> ();
+TexCoord3i glTexCoord3i(s: i32, t: i32, r: i32) -> ();
+TexCoord3iv glTexCoord3iv(v: *const i32) -> ();
+TexCoord3s glTexCoord3s(s: i16, t: i16, r: i16) -> ();
+TexCoord3sv glTexCoord3sv(v: *const i16) -> ();
+TexCoord4d glTexCoord4d(s: f64, t: f64, r: f64, q: f64) -> ();
+TexCoord4dv glTexCoord4dv(v: *const f64) -> ();
+TexCoord4f glTexCoord4f(s: f32, t: f32, r: f32, q: f32) -> ();
+TexCoord4fv glTexCoord4fv(v: *const f32) -> ();
+TexCoord4hNV glTexCoord4hNV(s: u16, t: u16, r: u16, q: u16) -> ();
+TexCoord4hvNV glTexCoord4hvNV(v: *const u16) -> ();
+TexCoord4i glTexCoord4i(s: i32, t: i32, r: i32, q: i32) -> ();
+TexCoord4iv glTexCoord4iv(v: *const i32) -> ();
+TexCoord4s glTexCoord4s(s: i16, t: i16, r: i16, q: i16) -> ();
+TexCoord4sv glTexCoord4sv(v: *const i16) -> ();
+TexCoordP1ui glTexCoordP1ui(type_: u32, coords: u32) -> ();
+TexCoordP1uiv glTexCoordP1uiv(type_: u32, coords: *const u32) -> ();
+TexCoordP2ui glTexCoordP2ui(type_: u32, coords: u32) -> ();
+TexCoordP2uiv glTexCoordP2uiv(type_: u32, coords: *const u32) -> ();
+TexCoordP3ui glTexCoordP3ui(type_: u32, coords: u32) -> ();
+TexCoordP3uiv glTexCoordP3uiv(type_: u32, coords: *const u32) -> ();
+TexCoordP4ui glTexCoordP4ui(type_: u32, coords: u32) -> ();
+TexCoordP4uiv glTexCoordP4uiv(type_: u32, coords: *const u32) -> ();
+TexCoordPointer glTexCoordPointer(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+TexCoordPointerEXT glTexCoordPointerEXT(size: i32, type_: u32, stride: i32, count: i32, pointer: *const c_void) -> ();
+TexEnvf glTexEnvf(target: u32, pname: u32, param: f32) -> ();
+TexEnvfv glTexEnvfv(target: u32, pname: u32, params: *const f32) -> ();
+TexEnvi glTexEnvi(target: u32, pname: u32, param: i32) -> ();
+TexEnviv glTexEnviv(target: u32, pname: u32, params: *const i32) -> ();
+TexEnvx glTexEnvx(target: u32, pname: u32, param: i32) -> ();
+TexEnvxv glTexEnvxv(target: u32, pname: u32, params: *const i32) -> ();
+TexGend glTexGend(coord: u32, pname: u32, param: f64) -> ();
+TexGendv glTexGendv(coord: u32, pname: u32, params: *const f64) -> ();
+TexGenf glTexGenf(coord: u32, pname: u32, param: f32) -> ();
+TexGenfv glTexGenfv(coord: u32, pname: u32, params: *const f32) -> ();
+TexGeni glTexGeni(coord: u32, pname: u32, param: i32) -> ();
+TexGeniv glTexGeniv(coord: u32, pname: u32, params: *const i32) -> ();
+TexImage1D glTexImage1D(target: u32, level: i32, internalformat: i32, width: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexImage2D glTexImage2D(target: u32, level: i32, internalformat: i32, width: i32, height: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexImage2DMultisample glTexImage2DMultisample(target: u32, samples: i32, internalformat: u32, width: i32, height: i32, fixedsamplelocations: u8) -> ();
+TexImage3D glTexImage3D(target: u32, level: i32, internalformat: i32, width: i32, height: i32, depth: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexImage3DEXT glTexImage3DEXT(target: u32, level: i32, internalformat: u32, width: i32, height: i32, depth: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexImage3DMultisample glTexImage3DMultisample(target: u32, samples: i32, internalformat: u32, width: i32, height: i32, depth: i32, fixedsamplelocations: u8) -> ();
+TexImage3DOES glTexImage3DOES(target: u32, level: i32, internalformat: u32, width: i32, height: i32, depth: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexParameterIiv glTexParameterIiv(target: u32, pname: u32, params: *const i32) -> ();
+TexParameterIivEXT glTexParameterIivEXT(target: u32, pname: u32, params: *const i32) -> ();
+TexParameterIivOES glTexParameterIivOES(target: u32, pname: u32, params: *const i32) -> ();
+TexParameterIuiv glTexParameterIuiv(target: u32, pname: u32, params: *const u32) -> ();
+TexParameterIuivEXT glTexParameterIuivEXT(target: u32, pname: u32, params: *const u32) -> ();
+TexParameterIuivOES glTexParameterIuivOES(target: u32, pname: u32, params: *const u32) -> ();
+TexParameterf glTexParameterf(target: u32, pname: u32, param: f32) -> ();
+TexParameterfv glTexParameterfv(target: u32, pname: u32, params: *const f32) -> ();
+TexParameteri glTexParameteri(target: u32, pname: u32, param: i32) -> ();
+TexParameteriv glTexParameteriv(target: u32, pname: u32, params: *const i32) -> ();
+TexParameterx glTexParameterx(target: u32, pname: u32, param: i32) -> ();
+TexParameterxv glTexParameterxv(target: u32, pname: u32, params: *const i32) -> ();
+TexStorage1D glTexStorage1D(target: u32, levels: i32, internalformat: u32, width: i32) -> ();
+TexStorage1DEXT glTexStorage1DEXT(target: u32, levels: i32, internalformat: u32, width: i32) -> ();
+TexStorage2D glTexStorage2D(target: u32, levels: i32, internalformat: u32, width: i32, height: i32) -> ();
+TexStorage2DEXT glTexStorage2DEXT(target: u32, levels: i32, internalformat: u32, width: i32, height: i32) -> ();
+TexStorage2DMultisample glTexStorage2DMultisample(target: u32, samples: i32, internalformat: u32, width: i32, height: i32, fixedsamplelocations: u8) -> ();
+TexStorage3D glTexStorage3D(target: u32, levels: i32, internalformat: u32, width: i32, height: i32, depth: i32) -> ();
+TexStorage3DEXT glTexStorage3DEXT(target: u32, levels: i32, internalformat: u32, width: i32, height: i32, depth: i32) -> ();
+TexStorage3DMultisample glTexStorage3DMultisample(target: u32, samples: i32, internalformat: u32, width: i32, height: i32, depth: i32, fixedsamplelocations: u8) -> ();
+TexStorage3DMultisampleOES glTexStorage3DMultisampleOES(target: u32, samples: i32, internalformat: u32, width: i32, height: i32, depth: i32, fixedsamplelocations: u8) -> ();
+TexSubImage1D glTexSubImage1D(target: u32, level: i32, xoffset: i32, width: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexSubImage1DEXT glTexSubImage1DEXT(target: u32, level: i32, xoffset: i32, width: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexSubImage2D glTexSubImage2D(target: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexSubImage2DEXT glTexSubImage2DEXT(target: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexSubImage3D glTexSubImage3D(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexSubImage3DEXT glTexSubImage3DEXT(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexSubImage3DOES glTexSubImage3DOES(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureBarrier glTextureBarrier() -> ();
+TextureBarrierNV glTextureBarrierNV() -> ();
+TextureBuffer glTextureBuffer(texture: u32, internalformat: u32, buffer: u32) -> ();
+TextureBufferEXT glTextureBufferEXT(texture: u32, target: u32, internalformat: u32, buffer: u32) -> ();
+TextureBufferRange glTextureBufferRange(texture: u32, internalformat: u32, buffer: u32, offset: isize, size: isize) -> ();
+TextureBufferRangeEXT glTextureBufferRangeEXT(texture: u32, target: u32, internalformat: u32, buffer: u32, offset: isize, size: isize) -> ();
+TextureImage1DEXT glTextureImage1DEXT(texture: u32, target: u32, level: i32, internalformat: i32, width: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureImage2DEXT glTextureImage2DEXT(texture: u32, target: u32, level: i32, internalformat: i32, width: i32, height: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureImage3DEXT glTextureImage3DEXT(texture: u32, target: u32, level: i32, internalformat: i32, width: i32, height: i32, depth: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexturePageCommitmentEXT glTexturePageCommitmentEXT(texture: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, commit: u8) -> ();
+TextureParameterIiv glTextureParameterIiv(texture: u32, pname: u32, params: *const i32) -> ();
+TextureParameterIivEXT glTextureParameterIivEXT(texture: u32, target: u32, pname: u32, params: *const i32) -> ();
+TextureParameterIuiv glTextureParameterIuiv(texture: u32, pname: u32, params: *const u32) -> ();
+TextureParameterIuivEXT glTextureParameterIuivEXT(texture: u32, target: u32, pname: u32, params: *const u32) -> ();
+TextureParameterf glTextureParameterf(texture: u32, pname: u32, param: f32) -> ();
+TextureParameterfEXT glTextureParameterfEXT(texture: u32, target: u32, pname: u32, param: f32) -> ();
+TextureParameterfv glTextureParameterfv(texture: u32, pname: u32, param: *const f32) -> ();
+TextureParameterfvEXT glTextureParameterfvEXT(texture: u32, target: u32, pname: u32, params: *const f32) -> ();
+TextureParameteri glTextureParameteri(texture: u32, pname: u32, param: i32) -> ();
+TextureParameteriEXT glTextureParameteriEXT(texture: u32, target: u32, pname: u32, param: i32) -> ();
+TextureParameteriv glTextureParameteriv(texture: u32, pname: u32, param: *const i32) -> ();
+TextureParameterivEXT glTextureParameterivEXT(texture: u32, target: u32, pname: u32, params: *const i32) -> ();
+TextureRenderbufferEXT glTextureRenderbufferEXT(texture: u32, target: u32, renderbuffer: u32) -> ();
+TextureStorage1D glTextureStorage1D(texture: u32, levels: i32, internalformat: u32, width: i32) -> ();
+TextureStorage1DEXT glTextureStorage1DEXT(texture: u32, target: u32, levels: i32, internalformat: u32, width: i32) -> ();
+TextureStorage2D glTextureStorage2D(texture: u32, levels: i32, internalformat: u32, width: i32, height: i32) -> ();
+TextureStorage2DEXT glTextureStorage2DEXT(texture: u32, target: u32, levels: i32, internalformat: u32, width: i32, height: i32) -> ();
+TextureStorage2DMultisample glTextureStorage2DMultisample(texture: u32, samples: i32, internalformat: u32, width: i32, height: i32, fixedsamplelocations: u8) -> ();
+TextureStorage2DMultisampleEXT glTextureStorage2DMultisampleEXT(texture: u32, target: u32, samples: i32, internalformat: u32, width: i32, height: i32, fixedsamplelocations: u8) -> ();
+TextureStorage3D glTextureStorage3D(texture: u32, levels: i32, internalformat: u32, width: i32, height: i32, depth: i32) -> ();
+TextureStorage3DEXT glTextureStorage3DEXT(texture: u32, target: u32, levels: i32, internalformat: u32, width: i32, height: i32, depth: i32) -> ();
+TextureStorage3DMultisample glTextureStorage3DMultisample(texture: u32, samples: i32, internalformat: u32, width: i32, height: i32, depth: i32, fixedsamplelocations: u8) -> ();
+TextureStorage3DMultisampleEXT glTextureStorage3DMultisampleEXT(texture: u32, target: u32, samples: i32, internalformat: u32, width: i32, height: i32, depth: i32, fixedsamplelocations: u8) -> ();
+TextureSubImage1D glTextureSubImage1D(texture: u32, level: i32, xoffset: i32, width: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureSubImage1DEXT glTextureSubImage1DEXT(texture: u32, target: u32, level: i32, xoffset: i32, width: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureSubImage2D glTextureSubImage2D(texture: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureSubImage2DEXT glTextureSubImage2DEXT(texture: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, width: i32, height: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureSubImage3D glTextureSubImage3D(texture: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureSubImage3DEXT glTextureSubImage3DEXT(texture: u32, target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureView glTextureView(texture: u32, target: u32, origtexture: u32, internalformat: u32, minlevel: u32, numlevels: u32, minlayer: u32, numlayers: u32) -> ();
+TextureViewEXT glTextureViewEXT(texture: u32, target: u32, origtexture: u32, internalformat: u32, minlevel: u32, numlevels: u32, minlayer: u32, numlayers: u32) -> ();
+TextureViewOES glTextureViewOES(texture: u32, target: u32, origtexture: u32, internalformat: u32, minlevel: u32, numlevels: u32, minlayer: u32, numlayers: u32) -> ();
+TransformFeedbackBufferBase glTransformFeedbackBufferBase(xfb: u32, index: u32, buffer: u32) -> ();
+TransformFeedbackBufferRange glTransformFeedbackBufferRange(xfb: u32, index: u32, buffer: u32, offset: isize, size: isize) -> ();
+TransformFeedbackVaryings glTransformFeedbackVaryings(program: u32, count: i32, varyings: *const *const c_char, bufferMode: u32) -> ();
+TransformFeedbackVaryingsEXT glTransformFeedbackVaryingsEXT(program: u32, count: i32, varyings: *const *const c_char, bufferMode: u32) -> ();
+Translated glTranslated(x: f64, y: f64, z: f64) -> ();
+Translatef glTranslatef(x: f32, y: f32, z: f32) -> ();
+Translatex glTranslatex(x: i32, y: i32, z: i32) -> ();
+Uniform1d glUniform1d(location: i32, x: f64) -> ();
+Uniform1dv glUniform1dv(location: i32, count: i32, value: *const f64) -> ();
+Uniform1f glUniform1f(location: i32, v0: f32) -> ();
+Uniform1fARB glUniform1fARB(location: i32, v0: f32) -> ();
+Uniform1fv glUniform1fv(location: i32, count: i32, value: *const f32) -> ();
+Uniform1fvARB glUniform1fvARB(location: i32, count: i32, value: *const f32) -> ();
+Uniform1i glUniform1i(location: i32, v0: i32) -> ();
+Uniform1i64ARB glUniform1i64ARB(location: i32, x: i64) -> ();
+Uniform1i64NV glUniform1i64NV(location: i32, x: i64) -> ();
+Uniform1i64vARB glUniform1i64vARB(location: i32, count: i32, value: *const i64) -> ();
+Uniform1i64vNV glUniform1i64vNV(location: i32, count: i32, value: *const i64) -> ();
+Uniform1iARB glUniform1iARB(location: i32, v0: i32) -> ();
+Uniform1iv glUniform1iv(location: i32, count: i32, value: *const i32) -> ();
+Uniform1ivARB glUniform1ivARB(location: i32, count: i32, value: *const i32) -> ();
+Uniform1ui glUniform1ui(location: i32, v0: u32) -> ();
+Uniform1ui64ARB glUniform1ui64ARB(location: i32, x: u64) -> ();
+Uniform1ui64NV glUniform1ui64NV(location: i32, x: u64) -> ();
+Uniform1ui64vARB glUniform1ui64vARB(location: i32, count: i32, value: *const u64) -> ();
+Uniform1ui64vNV glUniform1ui64vNV(location: i32, count: i32, value: *const u64) -> ();
+Uniform1uiEXT glUniform1uiEXT(location: i32, v0: u32) -> ();
+Uniform1uiv glUniform1uiv(location: i32, count: i32, value: *const u32) -> ();
+Uniform1uivEXT glUniform1uivEXT(location: i32, count: i32, value: *const u32) -> ();
+Uniform2d glUniform2d(location: i32, x: f64, y: f64) -> ();
+Uniform2dv glUniform2dv(location: i32, count: i32, value: *const f64) -> ();
+Uniform2f glUniform2f(location: i32, v0: f32, v1: f32) -> ();
+Uniform2fARB glUniform2fARB(location: i32, v0: f32, v1: f32) -> ();
+Uniform2fv glUniform2fv(location: i32, count: i32, value: *const f32) -> ();
+Uniform2fvARB glUniform2fvARB(location: i32, count: i32, value: *const f32) -> ();
+Uniform2i glUniform2i(location: i32, v0: i32, v1: i32) -> ();
+Uniform2i64ARB glUniform2i64ARB(location: i32, x: i64, y: i64) -> ();
+Uniform2i64NV glUniform2i64NV(location: i32, x: i64, y: i64) -> ();
+Uniform2i64vARB glUniform2i64vARB(location: i32, count: i32, value: *const i64) -> ();
+Uniform2i64vNV glUniform2i64vNV(location: i32, count: i32, value: *const i64) -> ();
+Uniform2iARB glUniform2iARB(location: i32, v0: i32, v1: i32) -> ();
+Uniform2iv glUniform2iv(location: i32, count: i32, value: *const i32) -> ();
+Uniform2ivARB glUniform2ivARB(location: i32, count: i32, value: *const i32) -> ();
+Uniform2ui glUniform2ui(location: i32, v0: u32, v1: u32) -> ();
+Uniform2ui64ARB glUniform2ui64ARB(location: i32, x: u64, y: u64) -> ();
+Uniform2ui64NV glUniform2ui64NV(location: i32, x: u64, y: u64) -> ();
+Uniform2ui64vARB glUniform2ui64vARB(location: i32, count: i32, value: *const u64) -> ();
+Uniform2ui64vNV glUniform2ui64vNV(location: i32, count: i32, value: *const u64) -> ();
+Uniform2uiEXT glUniform2uiEXT(location: i32, v0: u32, v1: u32) -> ();
+Uniform2uiv glUniform2uiv(location: i32, count: i32, value: *const u32) -> ();
+Uniform2uivEXT glUniform2uivEXT(location: i32, count: i32, value: *const u32) -> ();
+Uniform3d glUniform3d(location: i32, x: f64, y: f64, z: f64) -> ();
+Uniform3dv glUniform3dv(location: i32, count: i32, value: *const f64) -> ();
+Uniform3f glUniform3f(location: i32, v0: f32, v1: f32, v2: f32) -> ();
+Uniform3fARB glUniform3fARB(location: i32, v0: f32, v1: f32, v2: f32) -> ();
+Uniform3fv glUniform3fv(location: i32, count: i32, value: *const f32) -> ();
+Uniform3fvARB glUniform3fvARB(location: i32, count: i32, value: *const f32) -> ();
+Uniform3i glUniform3i(location: i32, v0: i32, v1: i32, v2: i32) -> ();
+Uniform3i64ARB glUniform3i64ARB(location: i32, x: i64, y: i64, z: i64) -> ();
+Uniform3i64NV glUniform3i64NV(location: i32, x: i64, y: i64, z: i64) -> ();
+Uniform3i64vARB glUniform3i64vARB(location: i32, count: i32, value: *const i64) -> ();
+Uniform3i64vNV glUniform3i64vNV(location: i32, count: i32, value: *const i64) -> ();
+Uniform3iARB glUniform3iARB(location: i32, v0: i32, v1: i32, v2: i32) -> ();
+Uniform3iv glUniform3iv(location: i32, count: i32, value: *const i32) -> ();
+Uniform3ivARB glUniform3ivARB(location: i32, count: i32, value: *const i32) -> ();
+Uniform3ui glUniform3ui(location: i32, v0: u32, v1: u32, v2: u32) -> ();
+Uniform3ui64ARB glUniform3ui64ARB(location: i32, x: u64, y: u64, z: u64) -> ();
+Uniform3ui64NV glUniform3ui64NV(location: i32, x: u64, y: u64, z: u64) -> ();
+Uniform3ui64vARB glUniform3ui64vARB(location: i32, count: i32, value: *const u64) -> ();
+Uniform3ui64vNV glUniform3ui64vNV(location: i32, count: i32, value: *const u64) -> ();
+Uniform3uiEXT glUniform3uiEXT(location: i32, v0: u32, v1: u32, v2: u32) -> ();
+Uniform3uiv glUniform3uiv(location: i32, count: i32, value: *const u32) -> ();
+Uniform3uivEXT glUniform3uivEXT(location: i32, count: i32, value: *const u32) -> ();
+Uniform4d glUniform4d(location: i32, x: f64, y: f64, z: f64, w: f64) -> ();
+Uniform4dv glUniform4dv(location: i32, count: i32, value: *const f64) -> ();
+Uniform4f glUniform4f(location: i32, v0: f32, v1: f32, v2: f32, v3: f32) -> ();
+Uniform4fARB glUniform4fARB(location: i32, v0: f32, v1: f32, v2: f32, v3: f32) -> ();
+Uniform4fv glUniform4fv(location: i32, count: i32, value: *const f32) -> ();
+Uniform4fvARB glUniform4fvARB(location: i32, count: i32, value: *const f32) -> ();
+Uniform4i glUniform4i(location: i32, v0: i32, v1: i32, v2: i32, v3: i32) -> ();
+Uniform4i64ARB glUniform4i64ARB(location: i32, x: i64, y: i64, z: i64, w: i64) -> ();
+Uniform4i64NV glUniform4i64NV(location: i32, x: i64, y: i64, z: i64, w: i64) -> ();
+Uniform4i64vARB glUniform4i64vARB(location: i32, count: i32, value: *const i64) -> ();
+Uniform4i64vNV glUniform4i64vNV(location: i32, count: i32, value: *const i64) -> ();
+Uniform4iARB glUniform4iARB(location: i32, v0: i32, v1: i32, v2: i32, v3: i32) -> ();
+Uniform4iv glUniform4iv(location: i32, count: i32, value: *const i32) -> ();
+Uniform4ivARB glUniform4ivARB(location: i32, count: i32, value: *const i32) -> ();
+Uniform4ui glUniform4ui(location: i32, v0: u32, v1: u32, v2: u32, v3: u32) -> ();
+Uniform4ui64ARB glUniform4ui64ARB(location: i32, x: u64, y: u64, z: u64, w: u64) -> ();
+Uniform4ui64NV glUniform4ui64NV(location: i32, x: u64, y: u64, z: u64, w: u64) -> ();
+Uniform4ui64vARB glUniform4ui64vARB(location: i32, count: i32, value: *const u64) -> ();
+Uniform4ui64vNV glUniform4ui64vNV(location: i32, count: i32, value: *const u64) -> ();
+Uniform4uiEXT glUniform4uiEXT(location: i32, v0: u32, v1: u32, v2: u32, v3: u32) -> ();
+Uniform4uiv glUniform4uiv(location: i32, count: i32, value: *const u32) -> ();
+Uniform4uivEXT glUniform4uivEXT(location: i32, count: i32, value: *const u32) -> ();
+UniformBlockBinding glUniformBlockBinding(program: u32, uniformBlockIndex: u32, uniformBlockBinding: u32) -> ();
+UniformMatrix2dv glUniformMatrix2dv(location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+UniformMatrix2fv glUniformMatrix2fv(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix2fvARB glUniformMatrix2fvARB(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix2x3dv glUniformMatrix2x3dv(location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+UniformMatrix2x3fv glUniformMatrix2x3fv(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix2x3fvNV glUniformMatrix2x3fvNV(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix2x4dv glUniformMatrix2x4dv(location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+UniformMatrix2x4fv glUniformMatrix2x4fv(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix2x4fvNV glUniformMatrix2x4fvNV(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix3dv glUniformMatrix3dv(location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+UniformMatrix3fv glUniformMatrix3fv(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix3fvARB glUniformMatrix3fvARB(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix3x2dv glUniformMatrix3x2dv(location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+UniformMatrix3x2fv glUniformMatrix3x2fv(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix3x2fvNV glUniformMatrix3x2fvNV(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix3x4dv glUniformMatrix3x4dv(location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+UniformMatrix3x4fv glUniformMatrix3x4fv(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix3x4fvNV glUniformMatrix3x4fvNV(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix4dv glUniformMatrix4dv(location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+UniformMatrix4fv glUniformMatrix4fv(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix4fvARB glUniformMatrix4fvARB(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix4x2dv glUniformMatrix4x2dv(location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+UniformMatrix4x2fv glUniformMatrix4x2fv(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix4x2fvNV glUniformMatrix4x2fvNV(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix4x3dv glUniformMatrix4x3dv(location: i32, count: i32, transpose: u8, value: *const f64) -> ();
+UniformMatrix4x3fv glUniformMatrix4x3fv(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformMatrix4x3fvNV glUniformMatrix4x3fvNV(location: i32, count: i32, transpose: u8, value: *const f32) -> ();
+UniformSubroutinesuiv glUniformSubroutinesuiv(shadertype: u32, count: i32, indices: *const u32) -> ();
+UnlockArraysEXT glUnlockArraysEXT() -> ();
+UnmapBuffer glUnmapBuffer(target: u32) -> u8;
+UnmapBufferARB glUnmapBufferARB(target: u32) -> u8;
+UnmapBufferOES glUnmapBufferOES(target: u32) -> u8;
+UnmapNamedBuffer glUnmapNamedBuffer(buffer: u32) -> u8;
+UnmapNamedBufferEXT glUnmapNamedBufferEXT(buffer: u32) -> u8;
+UseProgram glUseProgram(program: u32) -> ();
+UseProgramObjectARB glUseProgramObjectARB(programObj: u32) -> ();
+UseProgramStages glUseProgramStages(pipeline: u32, stages: u32, program: u32) -> ();
+UseProgramStagesEXT glUseProgramStagesEXT(pipeline: u32, stages: u32, program: u32) -> ();
+UseShaderProgramEXT glUseShaderProgramEXT(type_: u32, program: u32) -> ();
+ValidateProgram glValidateProgram(program: u32) -> ();
+ValidateProgramARB glValidateProgramARB(programObj: u32) -> ();
+ValidateProgramPipeline glValidateProgramPipeline(pipeline: u32) -> ();
+ValidateProgramPipelineEXT glValidateProgramPipelineEXT(pipeline: u32) -> ();
+Vertex2d glVertex2d(x: f64, y: f64) -> ();
+Vertex2dv glVertex2dv(v: *const f64) -> ();
+Vertex2f glVertex2f(x: f32, y: f32) -> ();
+Vertex2fv glVertex2fv(v: *const f32) -> ();
+Vertex2hNV glVertex2hNV(x: u16, y: u16) -> ();
+Vertex2hvNV glVertex2hvNV(v: *const u16) -> ();
+Vertex2i glVertex2i(x: i32, y: i32) -> ();
+Vertex2iv glVertex2iv(v: *const i32) -> ();
+Vertex2s glVertex2s(x: i16, y: i16) -> ();
+Vertex2sv glVertex2sv(v: *const i16) -> ();
+Vertex3d glVertex3d(x: f64, y: f64, z: f64) -> ();
+Vertex3dv glVertex3dv(v: *const f64) -> ();
+Vertex3f glVertex3f(x: f32, y: f32, z: f32) -> ();
+Vertex3fv glVertex3fv(v: *const f32) -> ();
+Vertex3hNV glVertex3hNV(x: u16, y: u16, z: u16) -> ();
+Vertex3hvNV glVertex3hvNV(v: *const u16) -> ();
+Vertex3i glVertex3i(x: i32, y: i32, z: i32) -> ();
+Vertex3iv glVertex3iv(v: *const i32) -> ();
+Vertex3s glVertex3s(x: i16, y: i16, z: i16) -> ();
+Vertex3sv glVertex3sv(v: *const i16) -> ();
+Vertex4d glVertex4d(x: f64, y: f64, z: f64, w: f64) -> ();
+Vertex4dv glVertex4dv(v: *const f64) -> ();
+Vertex4f glVertex4f(x: f32, y: f32, z: f32, w: f32) -> ();
+Vertex4fv glVertex4fv(v: *const f32) -> ();
+Vertex4hNV glVertex4hNV(x: u16, y: u16, z: u16, w: u16) -> ();
+Vertex4hvNV glVertex4hvNV(v: *const u16) -> ();
+Vertex4i glVertex4i(x: i32, y: i32, z: i32, w: i32) -> ();
+Vertex4iv glVertex4iv(v: *const i32) -> ();
+Vertex4s glVertex4s(x: i16, y: i16, z: i16, w: i16) -> ();
+Vertex4sv glVertex4sv(v: *const i16) -> ();
+VertexArrayAttribBinding glVertexArrayAttribBinding(vaobj: u32, attribindex: u32, bindingindex: u32) -> ();
+VertexArrayAttribFormat glVertexArrayAttribFormat(vaobj: u32, attribindex: u32, size: i32, type_: u32, normalized: u8, relativeoffset: u32) -> ();
+VertexArrayAttribIFormat glVertexArrayAttribIFormat(vaobj: u32, attribindex: u32, size: i32, type_: u32, relativeoffset: u32) -> ();
+VertexArrayAttribLFormat glVertexArrayAttribLFormat(vaobj: u32, attribindex: u32, size: i32, type_: u32, relativeoffset: u32) -> ();
+VertexArrayBindVertexBufferEXT glVertexArrayBindVertexBufferEXT(vaobj: u32, bindingindex: u32, buffer: u32, offset: isize, stride: i32) -> ();
+VertexArrayBindingDivisor glVertexArrayBindingDivisor(vaobj: u32, bindingindex: u32, divisor: u32) -> ();
+VertexArrayColorOffsetEXT glVertexArrayColorOffsetEXT(vaobj: u32, buffer: u32, size: i32, type_: u32, stride: i32, offset: isize) -> ();
+VertexArrayEdgeFlagOffsetEXT glVertexArrayEdgeFlagOffsetEXT(vaobj: u32, buffer: u32, stride: i32, offset: isize) -> ();
+VertexArrayElementBuffer glVertexArrayElementBuffer(vaobj: u32, buffer: u32) -> ();
+VertexArrayFogCoordOffsetEXT glVertexArrayFogCoordOffsetEXT(vaobj: u32, buffer: u32, type_: u32, stride: i32, offset: isize) -> ();
+VertexArrayIndexOffsetEXT glVertexArrayIndexOffsetEXT(vaobj: u32, buffer: u32, type_: u32, stride: i32, offset: isize) -> ();
+VertexArrayMultiTexCoordOffsetEXT glVertexArrayMultiTexCoordOffsetEXT(vaobj: u32, buffer: u32, texunit: u32, size: i32, type_: u32, stride: i32, offset: isize) -> ();
+VertexArrayNormalOffsetEXT glVertexArrayNormalOffsetEXT(vaobj: u32, buffer: u32, type_: u32, stride: i32, offset: isize) -> ();
+VertexArraySecondaryColorOffsetEXT glVertexArraySecondaryColorOffsetEXT(vaobj: u32, buffer: u32, size: i32, type_: u32, stride: i32, offset: isize) -> ();
+VertexArrayTexCoordOffsetEXT glVertexArrayTexCoordOffsetEXT(vaobj: u32, buffer: u32, size: i32, type_: u32, stride: i32, offset: isize) -> ();
+VertexArrayVertexAttribBindingEXT glVertexArrayVertexAttribBindingEXT(vaobj: u32, attribindex: u32, bindingindex: u32) -> ();
+VertexArrayVertexAttribDivisorEXT glVertexArrayVertexAttribDivisorEXT(vaobj: u32, index: u32, divisor: u32) -> ();
+VertexArrayVertexAttribFormatEXT glVertexArrayVertexAttribFormatEXT(vaobj: u32, attribindex: u32, size: i32, type_: u32, normalized: u8, relativeoffset: u32) -> ();
+VertexArrayVertexAttribIFormatEXT glVertexArrayVertexAttribIFormatEXT(vaobj: u32, attribindex: u32, size: i32, type_: u32, relativeoffset: u32) -> ();
+VertexArrayVertexAttribIOffsetEXT glVertexArrayVertexAttribIOffsetEXT(vaobj: u32, buffer: u32, index: u32, size: i32, type_: u32, stride: i32, offset: isize) -> ();
+VertexArrayVertexAttribLFormatEXT glVertexArrayVertexAttribLFormatEXT(vaobj: u32, attribindex: u32, size: i32, type_: u32, relativeoffset: u32) -> ();
+VertexArrayVertexAttribLOffsetEXT glVertexArrayVertexAttribLOffsetEXT(vaobj: u32, buffer: u32, index: u32, size: i32, type_: u32, stride: i32, offset: isize) -> ();
+VertexArrayVertexAttribOffsetEXT glVertexArrayVertexAttribOffsetEXT(vaobj: u32, buffer: u32, index: u32, size: i32, type_: u32, normalized: u8, stride: i32, offset: isize) -> ();
+VertexArrayVertexBindingDivisorEXT glVertexArrayVertexBindingDivisorEXT(vaobj: u32, bindingindex: u32, divisor: u32) -> ();
+VertexArrayVertexBuffer glVertexArrayVertexBuffer(vaobj: u32, bindingindex: u32, buffer: u32, offset: isize, stride: i32) -> ();
+VertexArrayVertexBuffers glVertexArrayVertexBuffers(vaobj: u32, first: u32, count: i32, buffers: *const u32, offsets: *const isize, strides: *const i32) -> ();
+VertexArrayVertexOffsetEXT glVertexArrayVertexOffsetEXT(vaobj: u32, buffer: u32, size: i32, type_: u32, stride: i32, offset: isize) -> ();
+VertexAttrib1d glVertexAttrib1d(index: u32, x: f64) -> ();
+VertexAttrib1dARB glVertexAttrib1dARB(index: u32, x: f64) -> ();
+VertexAttrib1dNV glVertexAttrib1dNV(index: u32, x: f64) -> ();
+VertexAttrib1dv glVertexAttrib1dv(index: u32, v: *const f64) -> ();
+VertexAttrib1dvARB glVertexAttrib1dvARB(index: u32, v: *const f64) -> ();
+VertexAttrib1dvNV glVertexAttrib1dvNV(index: u32, v: *const f64) -> ();
+VertexAttrib1f glVertexAttrib1f(index: u32, x: f32) -> ();
+VertexAttrib1fARB glVertexAttrib1fARB(index: u32, x: f32) -> ();
+VertexAttrib1fNV glVertexAttrib1fNV(index: u32, x: f32) -> ();
+VertexAttrib1fv glVertexAttrib1fv(index: u32, v: *const f32) -> ();
+VertexAttrib1fvARB glVertexAttrib1fvARB(index: u32, v: *const f32) -> ();
+VertexAttrib1fvNV glVertexAttrib1fvNV(index: u32, v: *const f32) -> ();
+VertexAttrib1hNV glVertexAttrib1hNV(index: u32, x: u16) -> ();
+VertexAttrib1hvNV glVertexAttrib1hvNV(index: u32, v: *const u16) -> ();
+VertexAttrib1s glVertexAttrib1s(index: u32, x: i16) -> ();
+VertexAttrib1sARB glVertexAttrib1sARB(index: u32, x: i16) -> ();
+VertexAttrib1sNV glVertexAttrib1sNV(index: u32, x: i16) -> ();
+VertexAttrib1sv glVertexAttrib1sv(index: u32, v: *const i16) -> ();
+VertexAttrib1svARB glVertexAttrib1svARB(index: u32, v: *const i16) -> ();
+VertexAttrib1svNV glVertexAttrib1svNV(index: u32, v: *const i16) -> ();
+VertexAttrib2d glVertexAttrib2d(index: u32, x: f64, y: f64) -> ();
+VertexAttrib2dARB glVertexAttrib2dARB(index: u32, x: f64, y: f64) -> ();
+VertexAttrib2dNV glVertexAttrib2dNV(index: u32, x: f64, y: f64) -> ();
+VertexAttrib2dv glVertexAttrib2dv(index: u32, v: *const f64) -> ();
+VertexAttrib2dvARB glVertexAttrib2dvARB(index: u32, v: *const f64) -> ();
+VertexAttrib2dvNV glVertexAttrib2dvNV(index: u32, v: *const f64) -> ();
+VertexAttrib2f glVertexAttrib2f(index: u32, x: f32, y: f32) -> ();
+VertexAttrib2fARB glVertexAttrib2fARB(index: u32, x: f32, y: f32) -> ();
+VertexAttrib2fNV glVertexAttrib2fNV(index: u32, x: f32, y: f32) -> ();
+VertexAttrib2fv glVertexAttrib2fv(index: u32, v: *const f32) -> ();
+VertexAttrib2fvARB glVertexAttrib2fvARB(index: u32, v: *const f32) -> ();
+VertexAttrib2fvNV glVertexAttrib2fvNV(index: u32, v: *const f32) -> ();
+VertexAttrib2hNV glVertexAttrib2hNV(index: u32, x: u16, y: u16) -> ();
+VertexAttrib2hvNV glVertexAttrib2hvNV(index: u32, v: *const u16) -> ();
+VertexAttrib2s glVertexAttrib2s(index: u32, x: i16, y: i16) -> ();
+VertexAttrib2sARB glVertexAttrib2sARB(index: u32, x: i16, y: i16) -> ();
+VertexAttrib2sNV glVertexAttrib2sNV(index: u32, x: i16, y: i16) -> ();
+VertexAttrib2sv glVertexAttrib2sv(index: u32, v: *const i16) -> ();
+VertexAttrib2svARB glVertexAttrib2svARB(index: u32, v: *const i16) -> ();
+VertexAttrib2svNV glVertexAttrib2svNV(index: u32, v: *const i16) -> ();
+VertexAttrib3d glVertexAttrib3d(index: u32, x: f64, y: f64, z: f64) -> ();
+VertexAttrib3dARB glVertexAttrib3dARB(index: u32, x: f64, y: f64, z: f64) -> ();
+VertexAttrib3dNV glVertexAttrib3dNV(index: u32, x: f64, y: f64, z: f64) -> ();
+VertexAttrib3dv glVertexAttrib3dv(index: u32, v: *const f64) -> ();
+VertexAttrib3dvARB glVertexAttrib3dvARB(index: u32, v: *const f64) -> ();
+VertexAttrib3dvNV glVertexAttrib3dvNV(index: u32, v: *const f64) -> ();
+VertexAttrib3f glVertexAttrib3f(index: u32, x: f32, y: f32, z: f32) -> ();
+VertexAttrib3fARB glVertexAttrib3fARB(index: u32, x: f32, y: f32, z: f32) -> ();
+VertexAttrib3fNV glVertexAttrib3fNV(index: u32, x: f32, y: f32, z: f32) -> ();
+VertexAttrib3fv glVertexAttrib3fv(index: u32, v: *const f32) -> ();
+VertexAttrib3fvARB glVertexAttrib3fvARB(index: u32, v: *const f32) -> ();
+VertexAttrib3fvNV glVertexAttrib3fvNV(index: u32, v: *const f32) -> ();
+VertexAttrib3hNV glVertexAttrib3hNV(index: u32, x: u16, y: u16, z: u16) -> ();
+VertexAttrib3hvNV glVertexAttrib3hvNV(index: u32, v: *const u16) -> ();
+VertexAttrib3s glVertexAttrib3s(index: u32, x: i16, y: i16, z: i16) -> ();
+VertexAttrib3sARB glVertexAttrib3sARB(index: u32, x: i16, y: i16, z: i16) -> ();
+VertexAttrib3sNV glVertexAttrib3sNV(index: u32, x: i16, y: i16, z: i16) -> ();
+VertexAttrib3sv glVertexAttrib3sv(index: u32, v: *const i16) -> ();
+VertexAttrib3svARB glVertexAttrib3svARB(index: u32, v: *const i16) -> ();
+VertexAttrib3svNV glVertexAttrib3svNV(index: u32, v: *const i16) -> ();
+VertexAttrib4Nbv glVertexAttrib4Nbv(index: u32, v: *const i8) -> ();
+VertexAttrib4NbvARB glVertexAttrib4NbvARB(index: u32, v: *const i8) -> ();
+VertexAttrib4Niv glVertexAttrib4Niv(index: u32, v: *const i32) -> ();
+VertexAttrib4NivARB glVertexAttrib4NivARB(index: u32, v: *const i32) -> ();
+VertexAttrib4Nsv glVertexAttrib4Nsv(index: u32, v: *const i16) -> ();
+VertexAttrib4NsvARB glVertexAttrib4NsvARB(index: u32, v: *const i16) -> ();
+VertexAttrib4Nub glVertexAttrib4Nub(index: u32, x: u8, y: u8, z: u8, w: u8) -> ();
+VertexAttrib4NubARB glVertexAttrib4NubARB(index: u32, x: u8, y: u8, z: u8, w: u8) -> ();
+VertexAttrib4Nubv glVertexAttrib4Nubv(index: u32, v: *const u8) -> ();
+VertexAttrib4NubvARB glVertexAttrib4NubvARB(index: u32, v: *const u8) -> ();
+VertexAttrib4Nuiv glVertexAttrib4Nuiv(index: u32, v: *const u32) -> ();
+VertexAttrib4NuivARB glVertexAttrib4NuivARB(index: u32, v: *const u32) -> ();
+VertexAttrib4Nusv glVertexAttrib4Nusv(index: u32, v: *const u16) -> ();
+VertexAttrib4NusvARB glVertexAttrib4NusvARB(index: u32, v: *const u16) -> ();
+VertexAttrib4bv glVertexAttrib4bv(index: u32, v: *const i8) -> ();
+VertexAttrib4bvARB glVertexAttrib4bvARB(index: u32, v: *const i8) -> ();
+VertexAttrib4d glVertexAttrib4d(index: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+VertexAttrib4dARB glVertexAttrib4dARB(index: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+VertexAttrib4dNV glVertexAttrib4dNV(index: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+VertexAttrib4dv glVertexAttrib4dv(index: u32, v: *const f64) -> ();
+VertexAttrib4dvARB glVertexAttrib4dvARB(index: u32, v: *const f64) -> ();
+VertexAttrib4dvNV glVertexAttrib4dvNV(index: u32, v: *const f64) -> ();
+VertexAttrib4f glVertexAttrib4f(index: u32, x: f32, y: f32, z: f32, w: f32) -> ();
+VertexAttrib4fARB glVertexAttrib4fARB(index: u32, x: f32, y: f32, z: f32, w: f32) -> ();
+VertexAttrib4fNV glVertexAttrib4fNV(index: u32, x: f32, y: f32, z: f32, w: f32) -> ();
+VertexAttrib4fv glVertexAttrib4fv(index: u32, v: *const f32) -> ();
+VertexAttrib4fvARB glVertexAttrib4fvARB(index: u32, v: *const f32) -> ();
+VertexAttrib4fvNV glVertexAttrib4fvNV(index: u32, v: *const f32) -> ();
+VertexAttrib4hNV glVertexAttrib4hNV(index: u32, x: u16, y: u16, z: u16, w: u16) -> ();
+VertexAttrib4hvNV glVertexAttrib4hvNV(index: u32, v: *const u16) -> ();
+VertexAttrib4iv glVertexAttrib4iv(index: u32, v: *const i32) -> ();
+VertexAttrib4ivARB glVertexAttrib4ivARB(index: u32, v: *const i32) -> ();
+VertexAttrib4s glVertexAttrib4s(index: u32, x: i16, y: i16, z: i16, w: i16) -> ();
+VertexAttrib4sARB glVertexAttrib4sARB(index: u32, x: i16, y: i16, z: i16, w: i16) -> ();
+VertexAttrib4sNV glVertexAttrib4sNV(index: u32, x: i16, y: i16, z: i16, w: i16) -> ();
+VertexAttrib4sv glVertexAttrib4sv(index: u32, v: *const i16) -> ();
+VertexAttrib4svARB glVertexAttrib4svARB(index: u32, v: *const i16) -> ();
+VertexAttrib4svNV glVertexAttrib4svNV(index: u32, v: *const i16) -> ();
+VertexAttrib4ubNV glVertexAttrib4ubNV(index: u32, x: u8, y: u8, z: u8, w: u8) -> ();
+VertexAttrib4ubv glVertexAttrib4ubv(index: u32, v: *const u8) -> ();
+VertexAttrib4ubvARB glVertexAttrib4ubvARB(index: u32, v: *const u8) -> ();
+VertexAttrib4ubvNV glVertexAttrib4ubvNV(index: u32, v: *const u8) -> ();
+VertexAttrib4uiv glVertexAttrib4uiv(index: u32, v: *const u32) -> ();
+VertexAttrib4uivARB glVertexAttrib4uivARB(index: u32, v: *const u32) -> ();
+VertexAttrib4usv glVertexAttrib4usv(index: u32, v: *const u16) -> ();
+VertexAttrib4usvARB glVertexAttrib4usvARB(index: u32, v: *const u16) -> ();
+VertexAttribBinding glVertexAttribBinding(attribindex: u32, bindingindex: u32) -> ();
+VertexAttribDivisor glVertexAttribDivisor(index: u32, divisor: u32) -> ();
+VertexAttribDivisorANGLE glVertexAttribDivisorANGLE(index: u32, divisor: u32) -> ();
+VertexAttribDivisorARB glVertexAttribDivisorARB(index: u32, divisor: u32) -> ();
+VertexAttribDivisorEXT glVertexAttribDivisorEXT(index: u32, divisor: u32) -> ();
+VertexAttribDivisorNV glVertexAttribDivisorNV(index: u32, divisor: u32) -> ();
+VertexAttribFormat glVertexAttribFormat(attribindex: u32, size: i32, type_: u32, normalized: u8, relativeoffset: u32) -> ();
+VertexAttribI1i glVertexAttribI1i(index: u32, x: i32) -> ();
+VertexAttribI1iEXT glVertexAttribI1iEXT(index: u32, x: i32) -> ();
+VertexAttribI1iv glVertexAttribI1iv(index: u32, v: *const i32) -> ();
+VertexAttribI1ivEXT glVertexAttribI1ivEXT(index: u32, v: *const i32) -> ();
+VertexAttribI1ui glVertexAttribI1ui(index: u32, x: u32) -> ();
+VertexAttribI1uiEXT glVertexAttribI1uiEXT(index: u32, x: u32) -> ();
+VertexAttribI1uiv glVertexAttribI1uiv(index: u32, v: *const u32) -> ();
+VertexAttribI1uivEXT glVertexAttribI1uivEXT(index: u32, v: *const u32) -> ();
+VertexAttribI2i glVertexAttribI2i(index: u32, x: i32, y: i32) -> ();
+VertexAttribI2iEXT glVertexAttribI2iEXT(index: u32, x: i32, y: i32) -> ();
+VertexAttribI2iv glVertexAttribI2iv(index: u32, v: *const i32) -> ();
+VertexAttribI2ivEXT glVertexAttribI2ivEXT(index: u32, v: *const i32) -> ();
+VertexAttribI2ui glVertexAttribI2ui(index: u32, x: u32, y: u32) -> ();
+VertexAttribI2uiEXT glVertexAttribI2uiEXT(index: u32, x: u32, y: u32) -> ();
+VertexAttribI2uiv glVertexAttribI2uiv(index: u32, v: *const u32) -> ();
+VertexAttribI2uivEXT glVertexAttribI2uivEXT(index: u32, v: *const u32) -> ();
+VertexAttribI3i glVertexAttribI3i(index: u32, x: i32, y: i32, z: i32) -> ();
+VertexAttribI3iEXT glVertexAttribI3iEXT(index: u32, x: i32, y: i32, z: i32) -> ();
+VertexAttribI3iv glVertexAttribI3iv(index: u32, v: *const i32) -> ();
+VertexAttribI3ivEXT glVertexAttribI3ivEXT(index: u32, v: *const i32) -> ();
+VertexAttribI3ui glVertexAttribI3ui(index: u32, x: u32, y: u32, z: u32) -> ();
+VertexAttribI3uiEXT glVertexAttribI3uiEXT(index: u32, x: u32, y: u32, z: u32) -> ();
+VertexAttribI3uiv glVertexAttribI3uiv(index: u32, v: *const u32) -> ();
+VertexAttribI3uivEXT glVertexAttribI3uivEXT(index: u32, v: *const u32) -> ();
+VertexAttribI4bv glVertexAttribI4bv(index: u32, v: *const i8) -> ();
+VertexAttribI4bvEXT glVertexAttribI4bvEXT(index: u32, v: *const i8) -> ();
+VertexAttribI4i glVertexAttribI4i(index: u32, x: i32, y: i32, z: i32, w: i32) -> ();
+VertexAttribI4iEXT glVertexAttribI4iEXT(index: u32, x: i32, y: i32, z: i32, w: i32) -> ();
+VertexAttribI4iv glVertexAttribI4iv(index: u32, v: *const i32) -> ();
+VertexAttribI4ivEXT glVertexAttribI4ivEXT(index: u32, v: *const i32) -> ();
+VertexAttribI4sv glVertexAttribI4sv(index: u32, v: *const i16) -> ();
+VertexAttribI4svEXT glVertexAttribI4svEXT(index: u32, v: *const i16) -> ();
+VertexAttribI4ubv glVertexAttribI4ubv(index: u32, v: *const u8) -> ();
+VertexAttribI4ubvEXT glVertexAttribI4ubvEXT(index: u32, v: *const u8) -> ();
+VertexAttribI4ui glVertexAttribI4ui(index: u32, x: u32, y: u32, z: u32, w: u32) -> ();
+VertexAttribI4uiEXT glVertexAttribI4uiEXT(index: u32, x: u32, y: u32, z: u32, w: u32) -> ();
+VertexAttribI4uiv glVertexAttribI4uiv(index: u32, v: *const u32) -> ();
+VertexAttribI4uivEXT glVertexAttribI4uivEXT(index: u32, v: *const u32) -> ();
+VertexAttribI4usv glVertexAttribI4usv(index: u32, v: *const u16) -> ();
+VertexAttribI4usvEXT glVertexAttribI4usvEXT(index: u32, v: *const u16) -> ();
+VertexAttribIFormat glVertexAttribIFormat(attribindex: u32, size: i32, type_: u32, relativeoffset: u32) -> ();
+VertexAttribIPointer glVertexAttribIPointer(index: u32, size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+VertexAttribIPointerEXT glVertexAttribIPointerEXT(index: u32, size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+VertexAttribL1d glVertexAttribL1d(index: u32, x: f64) -> ();
+VertexAttribL1dEXT glVertexAttribL1dEXT(index: u32, x: f64) -> ();
+VertexAttribL1dv glVertexAttribL1dv(index: u32, v: *const f64) -> ();
+VertexAttribL1dvEXT glVertexAttribL1dvEXT(index: u32, v: *const f64) -> ();
+VertexAttribL2d glVertexAttribL2d(index: u32, x: f64, y: f64) -> ();
+VertexAttribL2dEXT glVertexAttribL2dEXT(index: u32, x: f64, y: f64) -> ();
+VertexAttribL2dv glVertexAttribL2dv(index: u32, v: *const f64) -> ();
+VertexAttribL2dvEXT glVertexAttribL2dvEXT(index: u32, v: *const f64) -> ();
+VertexAttribL3d glVertexAttribL3d(index: u32, x: f64, y: f64, z: f64) -> ();
+VertexAttribL3dEXT glVertexAttribL3dEXT(index: u32, x: f64, y: f64, z: f64) -> ();
+VertexAttribL3dv glVertexAttribL3dv(index: u32, v: *const f64) -> ();
+VertexAttribL3dvEXT glVertexAttribL3dvEXT(index: u32, v: *const f64) -> ();
+VertexAttribL4d glVertexAttribL4d(index: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+VertexAttribL4dEXT glVertexAttribL4dEXT(index: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+VertexAttribL4dv glVertexAttribL4dv(index: u32, v: *const f64) -> ();
+VertexAttribL4dvEXT glVertexAttribL4dvEXT(index: u32, v: *const f64) -> ();
+VertexAttribLFormat glVertexAttribLFormat(attribindex: u32, size: i32, type_: u32, relativeoffset: u32) -> ();
+VertexAttribLPointer glVertexAttribLPointer(index: u32, size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+VertexAttribLPointerEXT glVertexAttribLPointerEXT(index: u32, size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+VertexAttribP1ui glVertexAttribP1ui(index: u32, type_: u32, normalized: u8, value: u32) -> ();
+VertexAttribP1uiv glVertexAttribP1uiv(index: u32, type_: u32, normalized: u8, value: *const u32) -> ();
+VertexAttribP2ui glVertexAttribP2ui(index: u32, type_: u32, normalized: u8, value: u32) -> ();
+VertexAttribP2uiv glVertexAttribP2uiv(index: u32, type_: u32, normalized: u8, value: *const u32) -> ();
+VertexAttribP3ui glVertexAttribP3ui(index: u32, type_: u32, normalized: u8, value: u32) -> ();
+VertexAttribP3uiv glVertexAttribP3uiv(index: u32, type_: u32, normalized: u8, value: *const u32) -> ();
+VertexAttribP4ui glVertexAttribP4ui(index: u32, type_: u32, normalized: u8, value: u32) -> ();
+VertexAttribP4uiv glVertexAttribP4uiv(index: u32, type_: u32, normalized: u8, value: *const u32) -> ();
+VertexAttribPointer glVertexAttribPointer(index: u32, size: i32, type_: u32, normalized: u8, stride: i32, pointer: *const c_void) -> ();
+VertexAttribPointerARB glVertexAttribPointerARB(index: u32, size: i32, type_: u32, normalized: u8, stride: i32, pointer: *const c_void) -> ();
+VertexAttribs1hvNV glVertexAttribs1hvNV(index: u32, n: i32, v: *const u16) -> ();
+VertexAttribs2hvNV glVertexAttribs2hvNV(index: u32, n: i32, v: *const u16) -> ();
+VertexAttribs3hvNV glVertexAttribs3hvNV(index: u32, n: i32, v: *const u16) -> ();
+VertexAttribs4hvNV glVertexAttribs4hvNV(index: u32, n: i32, v: *const u16) -> ();
+VertexBindingDivisor glVertexBindingDivisor(bindingindex: u32, divisor: u32) -> ();
+VertexP2ui glVertexP2ui(type_: u32, value: u32) -> ();
+VertexP2uiv glVertexP2uiv(type_: u32, value: *const u32) -> ();
+VertexP3ui glVertexP3ui(type_: u32, value: u32) -> ();
+VertexP3uiv glVertexP3uiv(type_: u32, value: *const u32) -> ();
+VertexP4ui glVertexP4ui(type_: u32, value: u32) -> ();
+VertexP4uiv glVertexP4uiv(type_: u32, value: *const u32) -> ();
+VertexPointer glVertexPointer(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+VertexPointerEXT glVertexPointerEXT(size: i32, type_: u32, stride: i32, count: i32, pointer: *const c_void) -> ();
+VertexWeighthNV glVertexWeighthNV(weight: u16) -> ();
+VertexWeighthvNV glVertexWeighthvNV(weight: *const u16) -> ();
+Viewport glViewport(x: i32, y: i32, width: i32, height: i32) -> ();
+ViewportArrayv glViewportArrayv(first: u32, count: i32, v: *const f32) -> ();
+ViewportArrayvNV glViewportArrayvNV(first: u32, count: i32, v: *const f32) -> ();
+ViewportArrayvOES glViewportArrayvOES(first: u32, count: i32, v: *const f32) -> ();
+ViewportIndexedf glViewportIndexedf(index: u32, x: f32, y: f32, w: f32, h: f32) -> ();
+ViewportIndexedfNV glViewportIndexedfNV(index: u32, x: f32, y: f32, w: f32, h: f32) -> ();
+ViewportIndexedfOES glViewportIndexedfOES(index: u32, x: f32, y: f32, w: f32, h: f32) -> ();
+ViewportIndexedfv glViewportIndexedfv(index: u32, v: *const f32) -> ();
+ViewportIndexedfvNV glViewportIndexedfvNV(index: u32, v: *const f32) -> ();
+ViewportIndexedfvOES glViewportIndexedfvOES(index: u32, v: *const f32) -> ();
+WaitSync glWaitSync(sync: usize, flags: u32, timeout: u64) -> ();
+WaitSyncAPPLE glWaitSyncAPPLE(sync: usize, flags: u32, timeout: u64) -> ();
+WindowPos2d glWindowPos2d(x: f64, y: f64) -> ();
+WindowPos2dARB glWindowPos2dARB(x: f64, y: f64) -> ();
+WindowPos2dMESA glWindowPos2dMESA(x: f64, y: f64) -> ();
+WindowPos2dv glWindowPos2dv(v: *const f64) -> ();
+WindowPos2dvARB glWindowPos2dvARB(v: *const f64) -> ();
+WindowPos2dvMESA glWindowPos2dvMESA(v: *const f64) -> ();
+WindowPos2f glWindowPos2f(x: f32, y: f32) -> ();
+WindowPos2fARB glWindowPos2fARB(x: f32, y: f32) -> ();
+WindowPos2fMESA glWindowPos2fMESA(x: f32, y: f32) -> ();
+WindowPos2fv glWindowPos2fv(v: *const f32) -> ();
+WindowPos2fvARB glWindowPos2fvARB(v: *const f32) -> ();
+WindowPos2fvMESA glWindowPos2fvMESA(v: *const f32) -> ();
+WindowPos2i glWindowPos2i(x: i32, y: i32) -> ();
+WindowPos2iARB glWindowPos2iARB(x: i32, y: i32) -> ();
+WindowPos2iMESA glWindowPos2iMESA(x: i32, y: i32) -> ();
+WindowPos2iv glWindowPos2iv(v: *const i32) -> ();
+WindowPos2ivARB glWindowPos2ivARB(v: *const i32) -> ();
+WindowPos2ivMESA glWindowPos2ivMESA(v: *const i32) -> ();
+WindowPos2s glWindowPos2s(x: i16, y: i16) -> ();
+WindowPos2sARB glWindowPos2sARB(x: i16, y: i16) -> ();
+WindowPos2sMESA glWindowPos2sMESA(x: i16, y: i16) -> ();
+WindowPos2sv glWindowPos2sv(v: *const i16) -> ();
+WindowPos2svARB glWindowPos2svARB(v: *const i16) -> ();
+WindowPos2svMESA glWindowPos2svMESA(v: *const i16) -> ();
+WindowPos3d glWindowPos3d(x: f64, y: f64, z: f64) -> ();
+WindowPos3dARB glWindowPos3dARB(x: f64, y: f64, z: f64) -> ();
+WindowPos3dMESA glWindowPos3dMESA(x: f64, y: f64, z: f64) -> ();
+WindowPos3dv glWindowPos3dv(v: *const f64) -> ();
+WindowPos3dvARB glWindowPos3dvARB(v: *const f64) -> ();
+WindowPos3dvMESA glWindowPos3dvMESA(v: *const f64) -> ();
+WindowPos3f glWindowPos3f(x: f32, y: f32, z: f32) -> ();
+WindowPos3fARB glWindowPos3fARB(x: f32, y: f32, z: f32) -> ();
+WindowPos3fMESA glWindowPos3fMESA(x: f32, y: f32, z: f32) -> ();
+WindowPos3fv glWindowPos3fv(v: *const f32) -> ();
+WindowPos3fvARB glWindowPos3fvARB(v: *const f32) -> ();
+WindowPos3fvMESA glWindowPos3fvMESA(v: *const f32) -> ();
+WindowPos3i glWindowPos3i(x: i32, y: i32, z: i32) -> ();
+WindowPos3iARB glWindowPos3iARB(x: i32, y: i32, z: i32) -> ();
+WindowPos3iMESA glWindowPos3iMESA(x: i32, y: i32, z: i32) -> ();
+WindowPos3iv glWindowPos3iv(v: *const i32) -> ();
+WindowPos3ivARB glWindowPos3ivARB(v: *const i32) -> ();
+WindowPos3ivMESA glWindowPos3ivMESA(v: *const i32) -> ();
+WindowPos3s glWindowPos3s(x: i16, y: i16, z: i16) -> ();
+WindowPos3sARB glWindowPos3sARB(x: i16, y: i16, z: i16) -> ();
+WindowPos3sMESA glWindowPos3sMESA(x: i16, y: i16, z: i16) -> ();
+WindowPos3sv glWindowPos3sv(v: *const i16) -> ();
+WindowPos3svARB glWindowPos3svARB(v: *const i16) -> ();
+WindowPos3svMESA glWindowPos3svMESA(v: *const i16) -> ();
+WindowPos4dMESA glWindowPos4dMESA(x: f64, y: f64, z: f64, w: f64) -> ();
+WindowPos4dvMESA glWindowPos4dvMESA(v: *const f64) -> ();
+WindowPos4fMESA glWindowPos4fMESA(x: f32, y: f32, z: f32, w: f32) -> ();
+WindowPos4fvMESA glWindowPos4fvMESA(v: *const f32) -> ();
+WindowPos4iMESA glWindowPos4iMESA(x: i32, y: i32, z: i32, w: i32) -> ();
+WindowPos4ivMESA glWindowPos4ivMESA(v: *const i32) -> ();
+WindowPos4sMESA glWindowPos4sMESA(x: i16, y: i16, z: i16, w: i16) -> ();
+WindowPos4svMESA glWindowPos4svMESA(v: *const i16) -> ();
+GlxAssociateDMPbufferSGIX glXAssociateDMPbufferSGIX(dpy: *mut usize, pbuffer: usize, params: *mut usize, dmbuffer: usize) -> i32;
+GlxBindChannelToWindowSGIX glXBindChannelToWindowSGIX(display: *mut usize, screen: i32, channel: i32, window: usize) -> i32;
+GlxBindHyperpipeSGIX glXBindHyperpipeSGIX(dpy: *mut usize, hpId: i32) -> i32;
+GlxBindSwapBarrierNV glXBindSwapBarrierNV(dpy: *mut usize, group: u32, barrier: u32) -> i32;
+GlxBindSwapBarrierSGIX glXBindSwapBarrierSGIX(dpy: *mut usize, drawable: usize, barrier: i32) -> ();
+GlxBindVideoCaptureDeviceNV glXBindVideoCaptureDeviceNV(dpy: *mut usize, video_capture_slot: u32, device: usize) -> i32;
+GlxBindVideoDeviceNV glXBindVideoDeviceNV(dpy: *mut usize, video_slot: u32, video_device: u32, attrib_list: *const i32) -> i32;
+GlxBindVideoImageNV glXBindVideoImageNV(dpy: *mut usize, VideoDevice: usize, pbuf: usize, iVideoBuffer: i32) -> i32;
+GlxChannelRectSGIX glXChannelRectSGIX(display: *mut usize, screen: i32, channel: i32, x: i32, y: i32, w: i32, h: i32) -> i32;
+GlxChannelRectSyncSGIX glXChannelRectSyncSGIX(display: *mut usize, screen: i32, channel: i32, synctype: u32) -> i32;
+GlxChooseFBConfig glXChooseFBConfig(dpy: *mut usize, screen: i32, attrib_list: *const i32, nelements: *mut i32) -> *mut usize;
+GlxChooseFBConfigSGIX glXChooseFBConfigSGIX(dpy: *mut usize, screen: i32, attrib_list: *mut i32, nelements: *mut i32) -> *mut usize;
+GlxChooseVisual glXChooseVisual(dpy: *mut usize, screen: i32, attribList: *mut i32) -> *mut usize;
+GlxCopyBufferSubDataNV glXCopyBufferSubDataNV(dpy: *mut usize, readCtx: usize, writeCtx: usize, readTarget: u32, writeTarget: u32, readOffset: isize, writeOffset: isize, size: isize) -> ();
+GlxCopySubBufferMESA glXCopySubBufferMESA(dpy: *mut usize, drawable: usize, x: i32, y: i32, width: i32, height: i32) -> ();
+GlxCreateAssociatedContextAMD glXCreateAssociatedContextAMD(id: u32, share_list: usize) -> usize;
+GlxCreateAssociatedContextAttribsAMD glXCreateAssociatedContextAttribsAMD(id: u32, share_context: usize, attribList: *const i32) -> usize;
+GlxCreateContext glXCreateContext(dpy: *mut usize, vis: *mut usize, shareList: usize, direct: i32) -> usize;
+GlxCreateContextAttribsARB glXCreateContextAttribsARB(dpy: *mut usize, config: usize, share_context: usize, direct: i32, attrib_list: *const i32) -> usize;
+GlxCreateContextWithConfigSGIX glXCreateContextWithConfigSGIX(dpy: *mut usize, config: usize, render_type: i32, share_list: usize, direct: i32) -> usize;
+GlxCreateGLXPbufferSGIX glXCreateGLXPbufferSGIX(dpy: *mut usize, config: usize, width: u32, height: u32, attrib_list: *mut i32) -> usize;
+GlxCreateGLXPixmap glXCreateGLXPixmap(dpy: *mut usize, visual: *mut usize, pixmap: usize) -> usize;
+GlxCreateGLXPixmapMESA glXCreateGLXPixmapMESA(dpy: *mut usize, visual: *mut usize, pixmap: usize, cmap: usize) -> usize;
+GlxCreateGLXPixmapWithConfigSGIX glXCreateGLXPixmapWithConfigSGIX(dpy: *mut usize, config: usize, pixmap: usize) -> usize;
+GlxCreateGLXVideoSourceSGIX glXCreateGLXVideoSourceSGIX(display: *mut usize, screen: i32, server: usize, path: usize, nodeClass: i32, drainNode: usize) -> usize;
+GlxCreateNewContext glXCreateNewContext(dpy: *mut usize, config: usize, render_type: i32, share_list: usize, direct: i32) -> usize;
+GlxCreatePbuffer glXCreatePbuffer(dpy: *mut usize, config: usize, attrib_list: *const i32) -> usize;
+GlxCreatePixmap glXCreatePixmap(dpy: *mut usize, config: usize, pixmap: usize, attrib_list: *const i32) -> usize;
+GlxCreateWindow glXCreateWindow(dpy: *mut usize, config: usize, win: usize, attrib_list: *const i32) -> usize;
+GlxCushionSGI glXCushionSGI(dpy: *mut usize, window: usize, cushion: f32) -> ();
+GlxDelayBeforeSwapNV glXDelayBeforeSwapNV(dpy: *mut usize, drawable: usize, seconds: f32) -> i32;
+GlxDeleteAssociatedContextAMD glXDeleteAssociatedContextAMD(ctx: usize) -> i32;
+GlxDestroyContext glXDestroyContext(dpy: *mut usize, ctx: usize) -> ();
+GlxDestroyGLXPbufferSGIX glXDestroyGLXPbufferSGIX(dpy: *mut usize, pbuf: usize) -> ();
+GlxDestroyGLXPixmap glXDestroyGLXPixmap(dpy: *mut usize, pixmap: usize) -> ();
+GlxDestroyGLXVideoSourceSGIX glXDestroyGLXVideoSourceSGIX(dpy: *mut usize, glxvideosource: usize) -> ();
+GlxDestroyHyperpipeConfigSGIX glXDestroyHyperpipeConfigSGIX(dpy: *mut usize, hpId: i32) -> i32;
+GlxDestroyPbuffer glXDestroyPbuffer(dpy: *mut usize, pbuf: usize) -> ();
+GlxDestroyPixmap glXDestroyPixmap(dpy: *mut usize, pixmap: usize) -> ();
+GlxDestroyWindow glXDestroyWindow(dpy: *mut usize, win: usize) -> ();
+GlxEnumerateVideoCaptureDevicesNV glXEnumerateVideoCaptureDevicesNV(dpy: *mut usize, screen: i32, nelements: *mut i32) -> *mut usize;
+GlxEnumerateVideoDevicesNV glXEnumerateVideoDevicesNV(dpy: *mut usize, screen: i32, nelements: *mut i32) -> *mut u32;
+GlxFreeContextEXT glXFreeContextEXT(dpy: *mut usize, context: usize) -> ();
+GlxGetAGPOffsetMESA glXGetAGPOffsetMESA(pointer: *const c_void) -> u32;
+GlxGetClientString glXGetClientString(dpy: *mut usize, name: i32) -> *const c_char;
+GlxGetConfig glXGetConfig(dpy: *mut usize, visual: *mut usize, attrib: i32, value: *mut i32) -> i32;
+GlxGetContextGPUIDAMD glXGetContextGPUIDAMD(ctx: usize) -> u32;
+GlxGetContextIDEXT glXGetContextIDEXT(context: usize) -> usize;
+GlxGetCurrentAssociatedContextAMD glXGetCurrentAssociatedContextAMD() -> usize;
+GlxGetCurrentContext glXGetCurrentContext() -> usize;
+GlxGetCurrentDisplay glXGetCurrentDisplay() -> *mut usize;
+GlxGetCurrentDisplayEXT glXGetCurrentDisplayEXT() -> *mut usize;
+GlxGetCurrentDrawable glXGetCurrentDrawable() -> usize;
+GlxGetCurrentReadDrawable glXGetCurrentReadDrawable() -> usize;
+GlxGetCurrentReadDrawableSGI glXGetCurrentReadDrawableSGI() -> usize;
+GlxGetFBConfigAttrib glXGetFBConfigAttrib(dpy: *mut usize, config: usize, attribute: i32, value: *mut i32) -> i32;
+GlxGetFBConfigAttribSGIX glXGetFBConfigAttribSGIX(dpy: *mut usize, config: usize, attribute: i32, value: *mut i32) -> i32;
+GlxGetFBConfigFromVisualSGIX glXGetFBConfigFromVisualSGIX(dpy: *mut usize, vis: *mut usize) -> usize;
+GlxGetFBConfigs glXGetFBConfigs(dpy: *mut usize, screen: i32, nelements: *mut i32) -> *mut usize;
+GlxGetGPUIDsAMD glXGetGPUIDsAMD(maxCount: u32, ids: *mut u32) -> u32;
+GlxGetGPUInfoAMD glXGetGPUInfoAMD(id: u32, property: i32, dataType: u32, size: u32, data: *mut c_void) -> i32;
+GlxGetMscRateOML glXGetMscRateOML(dpy: *mut usize, drawable: usize, numerator: *mut i32, denominator: *mut i32) -> i32;
+GlxGetProcAddress glXGetProcAddress(procName: *const u8) -> usize;
+GlxGetProcAddressARB glXGetProcAddressARB(procName: *const u8) -> usize;
+GlxGetSelectedEvent glXGetSelectedEvent(dpy: *mut usize, draw: usize, event_mask: *mut usize) -> ();
+GlxGetSelectedEventSGIX glXGetSelectedEventSGIX(dpy: *mut usize, drawable: usize, mask: *mut usize) -> ();
+GlxGetSwapIntervalMESA glXGetSwapIntervalMESA() -> i32;
+GlxGetSyncValuesOML glXGetSyncValuesOML(dpy: *mut usize, drawable: usize, ust: *mut i64, msc: *mut i64, sbc: *mut i64) -> i32;
+GlxGetTransparentIndexSUN glXGetTransparentIndexSUN(dpy: *mut usize, overlay: usize, underlay: usize, pTransparentIndex: *mut usize) -> i32;
+GlxGetVideoDeviceNV glXGetVideoDeviceNV(dpy: *mut usize, screen: i32, numVideoDevices: i32, pVideoDevice: *mut usize) -> i32;
+GlxGetVideoInfoNV glXGetVideoInfoNV(dpy: *mut usize, screen: i32, VideoDevice: usize, pulCounterOutputPbuffer: *mut usize, pulCounterOutputVideo: *mut usize) -> i32;
+GlxGetVideoSyncSGI glXGetVideoSyncSGI(count: *mut u32) -> i32;
+GlxGetVisualFromFBConfig glXGetVisualFromFBConfig(dpy: *mut usize, config: usize) -> *mut usize;
+GlxGetVisualFromFBConfigSGIX glXGetVisualFromFBConfigSGIX(dpy: *mut usize, config: usize) -> *mut usize;
+GlxHyperpipeAttribSGIX glXHyperpipeAttribSGIX(dpy: *mut usize, timeSlice: i32, attrib: i32, size: i32, attribList: *mut c_void) -> i32;
+GlxHyperpipeConfigSGIX glXHyperpipeConfigSGIX(dpy: *mut usize, networkId: i32, npipes: i32, cfg: *mut usize, hpId: *mut i32) -> i32;
+GlxImportContextEXT glXImportContextEXT(dpy: *mut usize, contextID: usize) -> usize;
+GlxIsDirect glXIsDirect(dpy: *mut usize, ctx: usize) -> i32;
+GlxJoinSwapGroupNV glXJoinSwapGroupNV(dpy: *mut usize, drawable: usize, group: u32) -> i32;
+GlxJoinSwapGroupSGIX glXJoinSwapGroupSGIX(dpy: *mut usize, drawable: usize, member: usize) -> ();
+GlxLockVideoCaptureDeviceNV glXLockVideoCaptureDeviceNV(dpy: *mut usize, device: usize) -> ();
+GlxMakeAssociatedContextCurrentAMD glXMakeAssociatedContextCurrentAMD(ctx: usize) -> i32;
+GlxMakeContextCurrent glXMakeContextCurrent(dpy: *mut usize, draw: usize, read: usize, ctx: usize) -> i32;
+GlxMakeCurrent glXMakeCurrent(dpy: *mut usize, drawable: usize, ctx: usize) -> i32;
+GlxMakeCurrentReadSGI glXMakeCurrentReadSGI(dpy: *mut usize, draw: usize, read: usize, ctx: usize) -> i32;
+GlxNamedCopyBufferSubDataNV glXNamedCopyBufferSubDataNV(dpy: *mut usize, readCtx: usize, writeCtx: usize, readBuffer: u32, writeBuffer: u32, readOffset: isize, writeOffset: isize, size: isize) -> ();
+GlxQueryChannelDeltasSGIX glXQueryChannelDeltasSGIX(display: *mut usize, screen: i32, channel: i32, x: *mut i32, y: *mut i32, w: *mut i32, h: *mut i32) -> i32;
+GlxQueryChannelRectSGIX glXQueryChannelRectSGIX(display: *mut usize, screen: i32, channel: i32, dx: *mut i32, dy: *mut i32, dw: *mut i32, dh: *mut i32) -> i32;
+GlxQueryContext glXQueryContext(dpy: *mut usize, ctx: usize, attribute: i32, value: *mut i32) -> i32;
+GlxQueryContextInfoEXT glXQueryContextInfoEXT(dpy: *mut usize, context: usize, attribute: i32, value: *mut i32) -> i32;
+GlxQueryCurrentRendererIntegerMESA glXQueryCurrentRendererIntegerMESA(attribute: i32, value: *mut u32) -> i32;
+GlxQueryCurrentRendererStringMESA glXQueryCurrentRendererStringMESA(attribute: i32) -> *const c_char;
+GlxQueryDrawable glXQueryDrawable(dpy: *mut usize, draw: usize, attribute: i32, value: *mut u32) -> ();
+GlxQueryExtension glXQueryExtension(dpy: *mut usize, errorb: *mut i32, event: *mut i32) -> i32;
+GlxQueryExtensionsString glXQueryExtensionsString(dpy: *mut usize, screen: i32) -> *const c_char;
+GlxQueryFrameCountNV glXQueryFrameCountNV(dpy: *mut usize, screen: i32, count: *mut u32) -> i32;
+GlxQueryGLXPbufferSGIX glXQueryGLXPbufferSGIX(dpy: *mut usize, pbuf: usize, attribute: i32, value: *mut u32) -> ();
+GlxQueryHyperpipeAttribSGIX glXQueryHyperpipeAttribSGIX(dpy: *mut usize, timeSlice: i32, attrib: i32, size: i32, returnAttribList: *mut c_void) -> i32;
+GlxQueryHyperpipeBestAttribSGIX glXQueryHyperpipeBestAttribSGIX(dpy: *mut usize, timeSlice: i32, attrib: i32, size: i32, attribList: *mut c_void, returnAttribList: *mut c_void) -> i32;
+GlxQueryHyperpipeConfigSGIX glXQueryHyperpipeConfigSGIX(dpy: *mut usize, hpId: i32, npipes: *mut i32) -> *mut usize;
+GlxQueryHyperpipeNetworkSGIX glXQueryHyperpipeNetworkSGIX(dpy: *mut usize, npipes: *mut i32) -> *mut usize;
+GlxQueryMaxSwapBarriersSGIX glXQueryMaxSwapBarriersSGIX(dpy: *mut usize, screen: i32, max: *mut i32) -> i32;
+GlxQueryMaxSwapGroupsNV glXQueryMaxSwapGroupsNV(dpy: *mut usize, screen: i32, maxGroups: *mut u32, maxBarriers: *mut u32) -> i32;
+GlxQueryRendererIntegerMESA glXQueryRendererIntegerMESA(dpy: *mut usize, screen: i32, renderer: i32, attribute: i32, value: *mut u32) -> i32;
+GlxQueryRendererStringMESA glXQueryRendererStringMESA(dpy: *mut usize, screen: i32, renderer: i32, attribute: i32) -> *const c_char;
+GlxQueryServerString glXQueryServerString(dpy: *mut usize, screen: i32, name: i32) -> *const c_char;
+GlxQuerySwapGroupNV glXQuerySwapGroupNV(dpy: *mut usize, drawable: usize, group: *mut u32, barrier: *mut u32) -> i32;
+GlxQueryVersion glXQueryVersion(dpy: *mut usize, maj: *mut i32, min: *mut i32) -> i32;
+GlxQueryVideoCaptureDeviceNV glXQueryVideoCaptureDeviceNV(dpy: *mut usize, device: usize, attribute: i32, value: *mut i32) -> i32;
+GlxReleaseBuffersMESA glXReleaseBuffersMESA(dpy: *mut usize, drawable: usize) -> i32;
+GlxReleaseTexImageEXT glXReleaseTexImageEXT(dpy: *mut usize, drawable: usize, buffer: i32) -> ();
+GlxReleaseVideoCaptureDeviceNV glXReleaseVideoCaptureDeviceNV(dpy: *mut usize, device: usize) -> ();
+GlxReleaseVideoDeviceNV glXReleaseVideoDeviceNV(dpy: *mut usize, screen: i32, VideoDevice: usize) -> i32;
+GlxReleaseVideoImageNV glXReleaseVideoImageNV(dpy: *mut usize, pbuf: usize) -> i32;
+GlxResetFrameCountNV glXResetFrameCountNV(dpy: *mut usize, screen: i32) -> i32;
+GlxSelectEvent glXSelectEvent(dpy: *mut usize, draw: usize, event_mask: usize) -> ();
+GlxSelectEventSGIX glXSelectEventSGIX(dpy: *mut usize, drawable: usize, mask: usize) -> ();
+GlxSendPbufferToVideoNV glXSendPbufferToVideoNV(dpy: *mut usize, pbuf: usize, iBufferType: i32, pulCounterPbuffer: *mut usize, bBlock: u8) -> i32;
+GlxSet3DfxModeMESA glXSet3DfxModeMESA(mode: i32) -> u8;
+GlxSwapBuffers glXSwapBuffers(dpy: *mut usize, drawable: usize) -> ();
+GlxSwapBuffersMscOML glXSwapBuffersMscOML(dpy: *mut usize, drawable: usize, target_msc: i64, divisor: i64, remainder: i64) -> i64;
+GlxSwapIntervalEXT glXSwapIntervalEXT(dpy: *mut usize, drawable: usize, interval: i32) -> ();
+GlxSwapIntervalMESA glXSwapIntervalMESA(interval: u32) -> i32;
+GlxSwapIntervalSGI glXSwapIntervalSGI(interval: i32) -> i32;
+GlxWaitForMscOML glXWaitForMscOML(dpy: *mut usize, drawable: usize, target_msc: i64, divisor: i64, remainder: i64, ust: *mut i64, msc: *mut i64, sbc: *mut i64) -> i32;
+GlxWaitForSbcOML glXWaitForSbcOML(dpy: *mut usize, drawable: usize, target_sbc: i64, ust: *mut i64, msc: *mut i64, sbc: *mut i64) -> i32;
+GlxWaitGL glXWaitGL() -> ();
+GlxWaitVideoSyncSGI glXWaitVideoSyncSGI(divisor: i32, remainder: i32, count: *mut u32) -> i32;
+GlxWaitX glXWaitX() -> ();
+} } }
+
+#[macro_export]
+macro_rules! unrecorded_commands { ($each:ident) => { $each! {
+EglBindTexImage eglBindTexImage(dpy: usize, surface: usize, buffer: i32) -> u32;
+AccumxOES glAccumxOES(op: u32, value: i32) -> ();
+AcquireKeyedMutexWin32EXT glAcquireKeyedMutexWin32EXT(memory: u32, key: u64, timeout: u32) -> u8;
+ActiveVaryingNV glActiveVaryingNV(program: u32, name: *const c_char) -> ();
+AlphaFuncQCOM glAlphaFuncQCOM(func: u32, ref_: f32) -> ();
+AlphaFuncxOES glAlphaFuncxOES(func: u32, ref_: i32) -> ();
+AlphaToCoverageDitherControlNV glAlphaToCoverageDitherControlNV(mode: u32) -> ();
+ApplyFramebufferAttachmentCMAAINTEL glApplyFramebufferAttachmentCMAAINTEL() -> ();
+ApplyTextureEXT glApplyTextureEXT(mode: u32) -> ();
+AreProgramsResidentNV glAreProgramsResidentNV(n: i32, programs: *const u32, residences: *mut u8) -> u8;
+ArrayObjectATI glArrayObjectATI(array: u32, size: i32, type_: u32, stride: i32, buffer: u32, offset: u32) -> ();
+AsyncCopyBufferSubDataNVX glAsyncCopyBufferSubDataNVX(waitSemaphoreCount: i32, waitSemaphoreArray: *const u32, fenceValueArray: *const u64, readGpu: u32, writeGpuMask: u32, readBuffer: u32, writeBuffer: u32, readOffset: isize, writeOffset: isize, size: isize, signalSemaphoreCount: i32, signalSemaphoreArray: *const u32, signalValueArray: *const u64) -> u32;
+AsyncCopyImageSubDataNVX glAsyncCopyImageSubDataNVX(waitSemaphoreCount: i32, waitSemaphoreArray: *const u32, waitValueArray: *const u64, srcGpu: u32, dstGpuMask: u32, srcName: u32, srcTarget: u32, srcLevel: i32, srcX: i32, srcY: i32, srcZ: i32, dstName: u32, dstTarget: u32, dstLevel: i32, dstX: i32, dstY: i32, dstZ: i32, srcWidth: i32, srcHeight: i32, srcDepth: i32, signalSemaphoreCount: i32, signalSemaphoreArray: *const u32, signalValueArray: *const u64) -> u32;
+AsyncMarkerSGIX glAsyncMarkerSGIX(marker: u32) -> ();
+BeginConditionalRenderNVX glBeginConditionalRenderNVX(id: u32) -> ();
+BeginOcclusionQueryNV glBeginOcclusionQueryNV(id: u32) -> ();
+BeginPerfMonitorAMD glBeginPerfMonitorAMD(monitor: u32) -> ();
+BeginPerfQueryINTEL glBeginPerfQueryINTEL(queryHandle: u32) -> ();
+BeginVertexShaderEXT glBeginVertexShaderEXT() -> ();
+BeginVideoCaptureNV glBeginVideoCaptureNV(video_capture_slot: u32) -> ();
+BindFramebufferOES glBindFramebufferOES(target: u32, framebuffer: u32) -> ();
+BindImageTextureEXT glBindImageTextureEXT(index: u32, texture: u32, level: i32, layered: u8, layer: i32, access: u32, format: i32) -> ();
+BindLightParameterEXT glBindLightParameterEXT(light: u32, value: u32) -> u32;
+BindMaterialParameterEXT glBindMaterialParameterEXT(face: u32, value: u32) -> u32;
+BindParameterEXT glBindParameterEXT(value: u32) -> u32;
+BindRenderbufferOES glBindRenderbufferOES(target: u32, renderbuffer: u32) -> ();
+BindShadingRateImageNV glBindShadingRateImageNV(texture: u32) -> ();
+BindTexGenParameterEXT glBindTexGenParameterEXT(unit: u32, coord: u32, value: u32) -> u32;
+BindTextureUnitParameterEXT glBindTextureUnitParameterEXT(unit: u32, value: u32) -> u32;
+BindTransformFeedbackNV glBindTransformFeedbackNV(target: u32, id: u32) -> ();
+BindVertexArrayAPPLE glBindVertexArrayAPPLE(array: u32) -> ();
+BindVertexShaderEXT glBindVertexShaderEXT(id: u32) -> ();
+BindVideoCaptureStreamBufferNV glBindVideoCaptureStreamBufferNV(video_capture_slot: u32, stream: u32, frame_region: u32, offset: isize) -> ();
+BindVideoCaptureStreamTextureNV glBindVideoCaptureStreamTextureNV(video_capture_slot: u32, stream: u32, frame_region: u32, target: u32, texture: u32) -> ();
+Binormal3bEXT glBinormal3bEXT(bx: i8, by: i8, bz: i8) -> ();
+Binormal3bvEXT glBinormal3bvEXT(v: *const i8) -> ();
+Binormal3dEXT glBinormal3dEXT(bx: f64, by: f64, bz: f64) -> ();
+Binormal3dvEXT glBinormal3dvEXT(v: *const f64) -> ();
+Binormal3fEXT glBinormal3fEXT(bx: f32, by: f32, bz: f32) -> ();
+Binormal3fvEXT glBinormal3fvEXT(v: *const f32) -> ();
+Binormal3iEXT glBinormal3iEXT(bx: i32, by: i32, bz: i32) -> ();
+Binormal3ivEXT glBinormal3ivEXT(v: *const i32) -> ();
+Binormal3sEXT glBinormal3sEXT(bx: i16, by: i16, bz: i16) -> ();
+Binormal3svEXT glBinormal3svEXT(v: *const i16) -> ();
+BinormalPointerEXT glBinormalPointerEXT(type_: u32, stride: i32, pointer: *const c_void) -> ();
+BitmapxOES glBitmapxOES(width: i32, height: i32, xorig: i32, yorig: i32, xmove: i32, ymove: i32, bitmap: *const u8) -> ();
+BlendColorxOES glBlendColorxOES(red: i32, green: i32, blue: i32, alpha: i32) -> ();
+BlendEquationOES glBlendEquationOES(mode: u32) -> ();
+BlendEquationSeparateOES glBlendEquationSeparateOES(modeRGB: u32, modeAlpha: u32) -> ();
+BlendFuncSeparateOES glBlendFuncSeparateOES(srcRGB: u32, dstRGB: u32, srcAlpha: u32, dstAlpha: u32) -> ();
+BlendParameteriNV glBlendParameteriNV(pname: u32, value: i32) -> ();
+BlitFramebufferANGLE glBlitFramebufferANGLE(srcX0: i32, srcY0: i32, srcX1: i32, srcY1: i32, dstX0: i32, dstY0: i32, dstX1: i32, dstY1: i32, mask: u32, filter: u32) -> ();
+BufferAddressRangeNV glBufferAddressRangeNV(pname: u32, index: u32, address: u64, length: isize) -> ();
+BufferAttachMemoryNV glBufferAttachMemoryNV(target: u32, memory: u32, offset: u64) -> ();
+BufferPageCommitmentARB glBufferPageCommitmentARB(target: u32, offset: isize, size: isize, commit: u8) -> ();
+BufferPageCommitmentMemNV glBufferPageCommitmentMemNV(target: u32, offset: isize, size: isize, memory: u32, memOffset: u64, commit: u8) -> ();
+BufferParameteriAPPLE glBufferParameteriAPPLE(target: u32, pname: u32, param: i32) -> ();
+BufferStorageExternalEXT glBufferStorageExternalEXT(target: u32, offset: isize, size: isize, clientBuffer: usize, flags: u32) -> ();
+BufferStorageMemEXT glBufferStorageMemEXT(target: u32, size: isize, memory: u32, offset: u64) -> ();
+CallCommandListNV glCallCommandListNV(list: u32) -> ();
+CheckFramebufferStatusOES glCheckFramebufferStatusOES(target: u32) -> u32;
+ClearAccumxOES glClearAccumxOES(red: i32, green: i32, blue: i32, alpha: i32) -> ();
+ClearColorxOES glClearColorxOES(red: i32, green: i32, blue: i32, alpha: i32) -> ();
+ClearDepthdNV glClearDepthdNV(depth: f64) -> ();
+ClearDepthxOES glClearDepthxOES(depth: i32) -> ();
+ClearPixelLocalStorageuiEXT glClearPixelLocalStorageuiEXT(offset: i32, n: i32, values: *const u32) -> ();
+ClientActiveVertexStreamATI glClientActiveVertexStreamATI(stream: u32) -> ();
+ClientWaitSemaphoreui64NVX glClientWaitSemaphoreui64NVX(fenceObjectCount: i32, semaphoreArray: *const u32, fenceValueArray: *const u64) -> ();
+ClipPlanefIMG glClipPlanefIMG(p: u32, eqn: *const f32) -> ();
+ClipPlanefOES glClipPlanefOES(plane: u32, equation: *const f32) -> ();
+ClipPlanexIMG glClipPlanexIMG(p: u32, eqn: *const i32) -> ();
+ClipPlanexOES glClipPlanexOES(plane: u32, equation: *const i32) -> ();
+Color3fVertex3fSUN glColor3fVertex3fSUN(r: f32, g: f32, b: f32, x: f32, y: f32, z: f32) -> ();
+Color3fVertex3fvSUN glColor3fVertex3fvSUN(c: *const f32, v: *const f32) -> ();
+Color3xOES glColor3xOES(red: i32, green: i32, blue: i32) -> ();
+Color3xvOES glColor3xvOES(components: *const i32) -> ();
+Color4fNormal3fVertex3fSUN glColor4fNormal3fVertex3fSUN(r: f32, g: f32, b: f32, a: f32, nx: f32, ny: f32, nz: f32, x: f32, y: f32, z: f32) -> ();
+Color4fNormal3fVertex3fvSUN glColor4fNormal3fVertex3fvSUN(c: *const f32, n: *const f32, v: *const f32) -> ();
+Color4ubVertex2fSUN glColor4ubVertex2fSUN(r: u8, g: u8, b: u8, a: u8, x: f32, y: f32) -> ();
+Color4ubVertex2fvSUN glColor4ubVertex2fvSUN(c: *const u8, v: *const f32) -> ();
+Color4ubVertex3fSUN glColor4ubVertex3fSUN(r: u8, g: u8, b: u8, a: u8, x: f32, y: f32, z: f32) -> ();
+Color4ubVertex3fvSUN glColor4ubVertex3fvSUN(c: *const u8, v: *const f32) -> ();
+Color4xOES glColor4xOES(red: i32, green: i32, blue: i32, alpha: i32) -> ();
+Color4xvOES glColor4xvOES(components: *const i32) -> ();
+ColorFormatNV glColorFormatNV(size: i32, type_: u32, stride: i32) -> ();
+ColorPointerListIBM glColorPointerListIBM(size: i32, type_: u32, stride: i32, pointer: *const *const c_void, ptrstride: i32) -> ();
+ColorPointervINTEL glColorPointervINTEL(size: i32, type_: u32, pointer: *const *const c_void) -> ();
+ColorSubTable glColorSubTable(target: u32, start: i32, count: i32, format: u32, type_: u32, data: *const c_void) -> ();
+ColorSubTableEXT glColorSubTableEXT(target: u32, start: i32, count: i32, format: u32, type_: u32, data: *const c_void) -> ();
+ColorTable glColorTable(target: u32, internalformat: u32, width: i32, format: u32, type_: u32, table: *const c_void) -> ();
+ColorTableEXT glColorTableEXT(target: u32, internalFormat: u32, width: i32, format: u32, type_: u32, table: *const c_void) -> ();
+ColorTableParameterfv glColorTableParameterfv(target: u32, pname: u32, params: *const f32) -> ();
+ColorTableParameterfvSGI glColorTableParameterfvSGI(target: u32, pname: u32, params: *const f32) -> ();
+ColorTableParameteriv glColorTableParameteriv(target: u32, pname: u32, params: *const i32) -> ();
+ColorTableParameterivSGI glColorTableParameterivSGI(target: u32, pname: u32, params: *const i32) -> ();
+ColorTableSGI glColorTableSGI(target: u32, internalformat: u32, width: i32, format: u32, type_: u32, table: *const c_void) -> ();
+CombinerInputNV glCombinerInputNV(stage: u32, portion: u32, variable: u32, input: u32, mapping: u32, componentUsage: u32) -> ();
+CombinerOutputNV glCombinerOutputNV(stage: u32, portion: u32, abOutput: u32, cdOutput: u32, sumOutput: u32, scale: u32, bias: u32, abDotProduct: u8, cdDotProduct: u8, muxSum: u8) -> ();
+CombinerParameterfNV glCombinerParameterfNV(pname: u32, param: f32) -> ();
+CombinerParameterfvNV glCombinerParameterfvNV(pname: u32, params: *const f32) -> ();
+CombinerParameteriNV glCombinerParameteriNV(pname: u32, param: i32) -> ();
+CombinerParameterivNV glCombinerParameterivNV(pname: u32, params: *const i32) -> ();
+CombinerStageParameterfvNV glCombinerStageParameterfvNV(stage: u32, pname: u32, params: *const f32) -> ();
+CommandListSegmentsNV glCommandListSegmentsNV(list: u32, segments: u32) -> ();
+CompileCommandListNV glCompileCommandListNV(list: u32) -> ();
+ConservativeRasterParameterfNV glConservativeRasterParameterfNV(pname: u32, value: f32) -> ();
+ConservativeRasterParameteriNV glConservativeRasterParameteriNV(pname: u32, param: i32) -> ();
+ConvolutionFilter1D glConvolutionFilter1D(target: u32, internalformat: u32, width: i32, format: u32, type_: u32, image: *const c_void) -> ();
+ConvolutionFilter1DEXT glConvolutionFilter1DEXT(target: u32, internalformat: u32, width: i32, format: u32, type_: u32, image: *const c_void) -> ();
+ConvolutionFilter2D glConvolutionFilter2D(target: u32, internalformat: u32, width: i32, height: i32, format: u32, type_: u32, image: *const c_void) -> ();
+ConvolutionFilter2DEXT glConvolutionFilter2DEXT(target: u32, internalformat: u32, width: i32, height: i32, format: u32, type_: u32, image: *const c_void) -> ();
+ConvolutionParameterf glConvolutionParameterf(target: u32, pname: u32, params: f32) -> ();
+ConvolutionParameterfEXT glConvolutionParameterfEXT(target: u32, pname: u32, params: f32) -> ();
+ConvolutionParameterfv glConvolutionParameterfv(target: u32, pname: u32, params: *const f32) -> ();
+ConvolutionParameterfvEXT glConvolutionParameterfvEXT(target: u32, pname: u32, params: *const f32) -> ();
+ConvolutionParameteri glConvolutionParameteri(target: u32, pname: u32, params: i32) -> ();
+ConvolutionParameteriEXT glConvolutionParameteriEXT(target: u32, pname: u32, params: i32) -> ();
+ConvolutionParameteriv glConvolutionParameteriv(target: u32, pname: u32, params: *const i32) -> ();
+ConvolutionParameterivEXT glConvolutionParameterivEXT(target: u32, pname: u32, params: *const i32) -> ();
+ConvolutionParameterxOES glConvolutionParameterxOES(target: u32, pname: u32, param: i32) -> ();
+ConvolutionParameterxvOES glConvolutionParameterxvOES(target: u32, pname: u32, params: *const i32) -> ();
+CopyColorSubTable glCopyColorSubTable(target: u32, start: i32, x: i32, y: i32, width: i32) -> ();
+CopyColorSubTableEXT glCopyColorSubTableEXT(target: u32, start: i32, x: i32, y: i32, width: i32) -> ();
+CopyColorTable glCopyColorTable(target: u32, internalformat: u32, x: i32, y: i32, width: i32) -> ();
+CopyColorTableSGI glCopyColorTableSGI(target: u32, internalformat: u32, x: i32, y: i32, width: i32) -> ();
+CopyConvolutionFilter1D glCopyConvolutionFilter1D(target: u32, internalformat: u32, x: i32, y: i32, width: i32) -> ();
+CopyConvolutionFilter1DEXT glCopyConvolutionFilter1DEXT(target: u32, internalformat: u32, x: i32, y: i32, width: i32) -> ();
+CopyConvolutionFilter2D glCopyConvolutionFilter2D(target: u32, internalformat: u32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyConvolutionFilter2DEXT glCopyConvolutionFilter2DEXT(target: u32, internalformat: u32, x: i32, y: i32, width: i32, height: i32) -> ();
+CopyPathNV glCopyPathNV(resultPath: u32, srcPath: u32) -> ();
+CopyTextureLevelsAPPLE glCopyTextureLevelsAPPLE(destinationTexture: u32, sourceTexture: u32, sourceBaseLevel: i32, sourceLevelCount: i32) -> ();
+CoverFillPathInstancedNV glCoverFillPathInstancedNV(numPaths: i32, pathNameType: u32, paths: *const c_void, pathBase: u32, coverMode: u32, transformType: u32, transformValues: *const f32) -> ();
+CoverFillPathNV glCoverFillPathNV(path: u32, coverMode: u32) -> ();
+CoverStrokePathInstancedNV glCoverStrokePathInstancedNV(numPaths: i32, pathNameType: u32, paths: *const c_void, pathBase: u32, coverMode: u32, transformType: u32, transformValues: *const f32) -> ();
+CoverStrokePathNV glCoverStrokePathNV(path: u32, coverMode: u32) -> ();
+CoverageMaskNV glCoverageMaskNV(mask: u8) -> ();
+CoverageModulationNV glCoverageModulationNV(components: u32) -> ();
+CoverageModulationTableNV glCoverageModulationTableNV(n: i32, v: *const f32) -> ();
+CoverageOperationNV glCoverageOperationNV(operation: u32) -> ();
+CreateCommandListsNV glCreateCommandListsNV(n: i32, lists: *mut u32) -> ();
+CreateMemoryObjectsEXT glCreateMemoryObjectsEXT(n: i32, memoryObjects: *mut u32) -> ();
+CreatePerfQueryINTEL glCreatePerfQueryINTEL(queryId: u32, queryHandle: *mut u32) -> ();
+CreateProgressFenceNVX glCreateProgressFenceNVX() -> u32;
+CreateSemaphoresNV glCreateSemaphoresNV(n: i32, semaphores: *mut u32) -> ();
+CreateStatesNV glCreateStatesNV(n: i32, states: *mut u32) -> ();
+CreateSyncFromCLeventARB glCreateSyncFromCLeventARB(context: *mut usize, event: *mut usize, flags: u32) -> usize;
+CullParameterdvEXT glCullParameterdvEXT(pname: u32, params: *mut f64) -> ();
+CullParameterfvEXT glCullParameterfvEXT(pname: u32, params: *mut f32) -> ();
+CurrentPaletteMatrixARB glCurrentPaletteMatrixARB(index: i32) -> ();
+CurrentPaletteMatrixOES glCurrentPaletteMatrixOES(matrixpaletteindex: u32) -> ();
+DebugMessageCallbackAMD glDebugMessageCallbackAMD(callback: usize, userParam: *mut c_void) -> ();
+DebugMessageEnableAMD glDebugMessageEnableAMD(category: u32, severity: u32, count: i32, ids: *const u32, enabled: u8) -> ();
+DebugMessageInsertAMD glDebugMessageInsertAMD(category: u32, severity: u32, id: u32, length: i32, buf: *const c_char) -> ();
+DeformSGIX glDeformSGIX(mask: u32) -> ();
+DeformationMap3dSGIX glDeformationMap3dSGIX(target: u32, u1: f64, u2: f64, ustride: i32, uorder: i32, v1: f64, v2: f64, vstride: i32, vorder: i32, w1: f64, w2: f64, wstride: i32, worder: i32, points: *const f64) -> ();
+DeformationMap3fSGIX glDeformationMap3fSGIX(target: u32, u1: f32, u2: f32, ustride: i32, uorder: i32, v1: f32, v2: f32, vstride: i32, vorder: i32, w1: f32, w2: f32, wstride: i32, worder: i32, points: *const f32) -> ();
+DeleteAsyncMarkersSGIX glDeleteAsyncMarkersSGIX(marker: u32, range: i32) -> ();
+DeleteCommandListsNV glDeleteCommandListsNV(n: i32, lists: *const u32) -> ();
+DeleteFencesAPPLE glDeleteFencesAPPLE(n: i32, fences: *const u32) -> ();
+DeleteFencesNV glDeleteFencesNV(n: i32, fences: *const u32) -> ();
+DeleteFramebuffersOES glDeleteFramebuffersOES(n: i32, framebuffers: *const u32) -> ();
+DeleteMemoryObjectsEXT glDeleteMemoryObjectsEXT(n: i32, memoryObjects: *const u32) -> ();
+DeleteNamesAMD glDeleteNamesAMD(identifier: u32, num: u32, names: *const u32) -> ();
+DeleteOcclusionQueriesNV glDeleteOcclusionQueriesNV(n: i32, ids: *const u32) -> ();
+DeletePathsNV glDeletePathsNV(path: u32, range: i32) -> ();
+DeletePerfMonitorsAMD glDeletePerfMonitorsAMD(n: i32, monitors: *mut u32) -> ();
+DeletePerfQueryINTEL glDeletePerfQueryINTEL(queryHandle: u32) -> ();
+DeleteQueryResourceTagNV glDeleteQueryResourceTagNV(n: i32, tagIds: *const i32) -> ();
+DeleteRenderbuffersOES glDeleteRenderbuffersOES(n: i32, renderbuffers: *const u32) -> ();
+DeleteSemaphoresEXT glDeleteSemaphoresEXT(n: i32, semaphores: *const u32) -> ();
+DeleteStatesNV glDeleteStatesNV(n: i32, states: *const u32) -> ();
+DeleteVertexShaderEXT glDeleteVertexShaderEXT(id: u32) -> ();
+DepthBoundsdNV glDepthBoundsdNV(zmin: f64, zmax: f64) -> ();
+DepthRangeArrayfvNV glDepthRangeArrayfvNV(first: u32, count: i32, v: *const f32) -> ();
+DepthRangeIndexedfNV glDepthRangeIndexedfNV(index: u32, n: f32, f: f32) -> ();
+DepthRangedNV glDepthRangedNV(zNear: f64, zFar: f64) -> ();
+DepthRangexOES glDepthRangexOES(n: i32, f: i32) -> ();
+DetailTexFuncSGIS glDetailTexFuncSGIS(target: u32, n: i32, points: *const f32) -> ();
+DisableDriverControlQCOM glDisableDriverControlQCOM(driverControl: u32) -> ();
+DisableVariantClientStateEXT glDisableVariantClientStateEXT(id: u32) -> ();
+DisableVertexAttribAPPLE glDisableVertexAttribAPPLE(index: u32, pname: u32) -> ();
+DispatchComputeGroupSizeARB glDispatchComputeGroupSizeARB(num_groups_x: u32, num_groups_y: u32, num_groups_z: u32, group_size_x: u32, group_size_y: u32, group_size_z: u32) -> ();
+DrawBuffersIndexedEXT glDrawBuffersIndexedEXT(n: i32, location: *const u32, indices: *const i32) -> ();
+DrawCommandsAddressNV glDrawCommandsAddressNV(primitiveMode: u32, indirects: *const u64, sizes: *const i32, count: u32) -> ();
+DrawCommandsNV glDrawCommandsNV(primitiveMode: u32, buffer: u32, indirects: *const isize, sizes: *const i32, count: u32) -> ();
+DrawCommandsStatesAddressNV glDrawCommandsStatesAddressNV(indirects: *const u64, sizes: *const i32, states: *const u32, fbos: *const u32, count: u32) -> ();
+DrawCommandsStatesNV glDrawCommandsStatesNV(buffer: u32, indirects: *const isize, sizes: *const i32, states: *const u32, fbos: *const u32, count: u32) -> ();
+DrawElementArrayAPPLE glDrawElementArrayAPPLE(mode: u32, first: i32, count: i32) -> ();
+DrawElementArrayATI glDrawElementArrayATI(mode: u32, count: i32) -> ();
+DrawMeshArraysSUN glDrawMeshArraysSUN(mode: u32, first: i32, count: i32, width: i32) -> ();
+DrawMeshTasksIndirectNV glDrawMeshTasksIndirectNV(indirect: isize) -> ();
+DrawMeshTasksNV glDrawMeshTasksNV(first: u32, count: u32) -> ();
+DrawRangeElementArrayAPPLE glDrawRangeElementArrayAPPLE(mode: u32, start: u32, end: u32, first: i32, count: i32) -> ();
+DrawRangeElementArrayATI glDrawRangeElementArrayATI(mode: u32, start: u32, end: u32, count: i32) -> ();
+DrawTexfOES glDrawTexfOES(x: f32, y: f32, z: f32, width: f32, height: f32) -> ();
+DrawTexfvOES glDrawTexfvOES(coords: *const f32) -> ();
+DrawTexiOES glDrawTexiOES(x: i32, y: i32, z: i32, width: i32, height: i32) -> ();
+DrawTexivOES glDrawTexivOES(coords: *const i32) -> ();
+DrawTexsOES glDrawTexsOES(x: i16, y: i16, z: i16, width: i16, height: i16) -> ();
+DrawTexsvOES glDrawTexsvOES(coords: *const i16) -> ();
+DrawTextureNV glDrawTextureNV(texture: u32, sampler: u32, x0: f32, y0: f32, x1: f32, y1: f32, z: f32, s0: f32, t0: f32, s1: f32, t1: f32) -> ();
+DrawTexxOES glDrawTexxOES(x: i32, y: i32, z: i32, width: i32, height: i32) -> ();
+DrawTexxvOES glDrawTexxvOES(coords: *const i32) -> ();
+DrawVkImageNV glDrawVkImageNV(vkImage: u64, sampler: u32, x0: f32, y0: f32, x1: f32, y1: f32, z: f32, s0: f32, t0: f32, s1: f32, t1: f32) -> ();
+EGLImageTargetRenderbufferStorageOES glEGLImageTargetRenderbufferStorageOES(target: u32, image: usize) -> ();
+EGLImageTargetTexStorageEXT glEGLImageTargetTexStorageEXT(target: u32, image: usize, attrib_list: *const i32) -> ();
+EGLImageTargetTexture2DOES glEGLImageTargetTexture2DOES(target: u32, image: usize) -> ();
+EGLImageTargetTextureStorageEXT glEGLImageTargetTextureStorageEXT(texture: u32, image: usize, attrib_list: *const i32) -> ();
+EdgeFlagFormatNV glEdgeFlagFormatNV(stride: i32) -> ();
+EdgeFlagPointerListIBM glEdgeFlagPointerListIBM(stride: i32, pointer: *const *const u8, ptrstride: i32) -> ();
+ElementPointerAPPLE glElementPointerAPPLE(type_: u32, pointer: *const c_void) -> ();
+ElementPointerATI glElementPointerATI(type_: u32, pointer: *const c_void) -> ();
+EnableDriverControlQCOM glEnableDriverControlQCOM(driverControl: u32) -> ();
+EnableVariantClientStateEXT glEnableVariantClientStateEXT(id: u32) -> ();
+EnableVertexAttribAPPLE glEnableVertexAttribAPPLE(index: u32, pname: u32) -> ();
+EndOcclusionQueryNV glEndOcclusionQueryNV() -> ();
+EndPerfMonitorAMD glEndPerfMonitorAMD(monitor: u32) -> ();
+EndPerfQueryINTEL glEndPerfQueryINTEL(queryHandle: u32) -> ();
+EndTilingQCOM glEndTilingQCOM(preserveMask: u32) -> ();
+EndVertexShaderEXT glEndVertexShaderEXT() -> ();
+EndVideoCaptureNV glEndVideoCaptureNV(video_capture_slot: u32) -> ();
+EvalCoord1xOES glEvalCoord1xOES(u: i32) -> ();
+EvalCoord1xvOES glEvalCoord1xvOES(coords: *const i32) -> ();
+EvalCoord2xOES glEvalCoord2xOES(u: i32, v: i32) -> ();
+EvalCoord2xvOES glEvalCoord2xvOES(coords: *const i32) -> ();
+EvalMapsNV glEvalMapsNV(target: u32, mode: u32) -> ();
+EvaluateDepthValuesARB glEvaluateDepthValuesARB() -> ();
+ExecuteProgramNV glExecuteProgramNV(target: u32, id: u32, params: *const f32) -> ();
+ExtGetBufferPointervQCOM glExtGetBufferPointervQCOM(target: u32, params: *mut *mut c_void) -> ();
+ExtGetBuffersQCOM glExtGetBuffersQCOM(buffers: *mut u32, maxBuffers: i32, numBuffers: *mut i32) -> ();
+ExtGetFramebuffersQCOM glExtGetFramebuffersQCOM(framebuffers: *mut u32, maxFramebuffers: i32, numFramebuffers: *mut i32) -> ();
+ExtGetProgramBinarySourceQCOM glExtGetProgramBinarySourceQCOM(program: u32, shadertype: u32, source: *mut c_char, length: *mut i32) -> ();
+ExtGetProgramsQCOM glExtGetProgramsQCOM(programs: *mut u32, maxPrograms: i32, numPrograms: *mut i32) -> ();
+ExtGetRenderbuffersQCOM glExtGetRenderbuffersQCOM(renderbuffers: *mut u32, maxRenderbuffers: i32, numRenderbuffers: *mut i32) -> ();
+ExtGetShadersQCOM glExtGetShadersQCOM(shaders: *mut u32, maxShaders: i32, numShaders: *mut i32) -> ();
+ExtGetTexLevelParameterivQCOM glExtGetTexLevelParameterivQCOM(texture: u32, face: u32, level: i32, pname: u32, params: *mut i32) -> ();
+ExtGetTexSubImageQCOM glExtGetTexSubImageQCOM(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, format: u32, type_: u32, texels: *mut c_void) -> ();
+ExtGetTexturesQCOM glExtGetTexturesQCOM(textures: *mut u32, maxTextures: i32, numTextures: *mut i32) -> ();
+ExtIsProgramBinaryQCOM glExtIsProgramBinaryQCOM(program: u32) -> u8;
+ExtTexObjectStateOverrideiQCOM glExtTexObjectStateOverrideiQCOM(target: u32, pname: u32, param: i32) -> ();
+ExtractComponentEXT glExtractComponentEXT(res: u32, src: u32, num: u32) -> ();
+ExtrapolateTex2DQCOM glExtrapolateTex2DQCOM(src1: u32, src2: u32, output: u32, scaleFactor: f32) -> ();
+FeedbackBufferxOES glFeedbackBufferxOES(n: i32, type_: u32, buffer: *const i32) -> ();
+FinalCombinerInputNV glFinalCombinerInputNV(variable: u32, input: u32, mapping: u32, componentUsage: u32) -> ();
+FinishAsyncSGIX glFinishAsyncSGIX(markerp: *mut u32) -> i32;
+FinishFenceAPPLE glFinishFenceAPPLE(fence: u32) -> ();
+FinishFenceNV glFinishFenceNV(fence: u32) -> ();
+FinishObjectAPPLE glFinishObjectAPPLE(object: u32, name: i32) -> ();
+FinishTextureSUNX glFinishTextureSUNX() -> ();
+FlushPixelDataRangeNV glFlushPixelDataRangeNV(target: u32) -> ();
+FlushRasterSGIX glFlushRasterSGIX() -> ();
+FlushStaticDataIBM glFlushStaticDataIBM(target: u32) -> ();
+FlushVertexArrayRangeAPPLE glFlushVertexArrayRangeAPPLE(length: i32, pointer: *mut c_void) -> ();
+FlushVertexArrayRangeNV glFlushVertexArrayRangeNV() -> ();
+FogCoordFormatNV glFogCoordFormatNV(type_: u32, stride: i32) -> ();
+FogCoordPointerListIBM glFogCoordPointerListIBM(type_: u32, stride: i32, pointer: *const *const c_void, ptrstride: i32) -> ();
+FogFuncSGIS glFogFuncSGIS(n: i32, points: *const f32) -> ();
+FogxOES glFogxOES(pname: u32, param: i32) -> ();
+FogxvOES glFogxvOES(pname: u32, param: *const i32) -> ();
+FragmentColorMaterialSGIX glFragmentColorMaterialSGIX(face: u32, mode: u32) -> ();
+FragmentCoverageColorNV glFragmentCoverageColorNV(color: u32) -> ();
+FragmentLightModelfSGIX glFragmentLightModelfSGIX(pname: u32, param: f32) -> ();
+FragmentLightModelfvSGIX glFragmentLightModelfvSGIX(pname: u32, params: *const f32) -> ();
+FragmentLightModeliSGIX glFragmentLightModeliSGIX(pname: u32, param: i32) -> ();
+FragmentLightModelivSGIX glFragmentLightModelivSGIX(pname: u32, params: *const i32) -> ();
+FragmentLightfSGIX glFragmentLightfSGIX(light: u32, pname: u32, param: f32) -> ();
+FragmentLightfvSGIX glFragmentLightfvSGIX(light: u32, pname: u32, params: *const f32) -> ();
+FragmentLightiSGIX glFragmentLightiSGIX(light: u32, pname: u32, param: i32) -> ();
+FragmentLightivSGIX glFragmentLightivSGIX(light: u32, pname: u32, params: *const i32) -> ();
+FragmentMaterialfSGIX glFragmentMaterialfSGIX(face: u32, pname: u32, param: f32) -> ();
+FragmentMaterialfvSGIX glFragmentMaterialfvSGIX(face: u32, pname: u32, params: *const f32) -> ();
+FragmentMaterialiSGIX glFragmentMaterialiSGIX(face: u32, pname: u32, param: i32) -> ();
+FragmentMaterialivSGIX glFragmentMaterialivSGIX(face: u32, pname: u32, params: *const i32) -> ();
+FrameZoomSGIX glFrameZoomSGIX(factor: i32) -> ();
+FramebufferFetchBarrierQCOM glFramebufferFetchBarrierQCOM() -> ();
+FramebufferFoveationConfigQCOM glFramebufferFoveationConfigQCOM(framebuffer: u32, numLayers: u32, focalPointsPerLayer: u32, requestedFeatures: u32, providedFeatures: *mut u32) -> ();
+FramebufferFoveationParametersQCOM glFramebufferFoveationParametersQCOM(framebuffer: u32, layer: u32, focalPoint: u32, focalX: f32, focalY: f32, gainX: f32, gainY: f32, foveaArea: f32) -> ();
+FramebufferPixelLocalStorageSizeEXT glFramebufferPixelLocalStorageSizeEXT(target: u32, size: i32) -> ();
+FramebufferRenderbufferOES glFramebufferRenderbufferOES(target: u32, attachment: u32, renderbuffertarget: u32, renderbuffer: u32) -> ();
+FramebufferSampleLocationsfvARB glFramebufferSampleLocationsfvARB(target: u32, start: u32, count: i32, v: *const f32) -> ();
+FramebufferSampleLocationsfvNV glFramebufferSampleLocationsfvNV(target: u32, start: u32, count: i32, v: *const f32) -> ();
+FramebufferSamplePositionsfvAMD glFramebufferSamplePositionsfvAMD(target: u32, numsamples: u32, pixelindex: u32, values: *const f32) -> ();
+FramebufferTexture2DDownsampleIMG glFramebufferTexture2DDownsampleIMG(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32, xscale: i32, yscale: i32) -> ();
+FramebufferTexture2DMultisampleIMG glFramebufferTexture2DMultisampleIMG(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32, samples: i32) -> ();
+FramebufferTexture2DOES glFramebufferTexture2DOES(target: u32, attachment: u32, textarget: u32, texture: u32, level: i32) -> ();
+FramebufferTextureFaceARB glFramebufferTextureFaceARB(target: u32, attachment: u32, texture: u32, level: i32, face: u32) -> ();
+FramebufferTextureFaceEXT glFramebufferTextureFaceEXT(target: u32, attachment: u32, texture: u32, level: i32, face: u32) -> ();
+FramebufferTextureLayerDownsampleIMG glFramebufferTextureLayerDownsampleIMG(target: u32, attachment: u32, texture: u32, level: i32, layer: i32, xscale: i32, yscale: i32) -> ();
+FramebufferTextureMultisampleMultiviewOVR glFramebufferTextureMultisampleMultiviewOVR(target: u32, attachment: u32, texture: u32, level: i32, samples: i32, baseViewIndex: i32, numViews: i32) -> ();
+FreeObjectBufferATI glFreeObjectBufferATI(buffer: u32) -> ();
+FrustumfOES glFrustumfOES(l: f32, r: f32, b: f32, t: f32, n: f32, f: f32) -> ();
+FrustumxOES glFrustumxOES(l: i32, r: i32, b: i32, t: i32, n: i32, f: i32) -> ();
+GenAsyncMarkersSGIX glGenAsyncMarkersSGIX(range: i32) -> u32;
+GenFencesAPPLE glGenFencesAPPLE(n: i32, fences: *mut u32) -> ();
+GenFencesNV glGenFencesNV(n: i32, fences: *mut u32) -> ();
+GenFramebuffersOES glGenFramebuffersOES(n: i32, framebuffers: *mut u32) -> ();
+GenNamesAMD glGenNamesAMD(identifier: u32, num: u32, names: *mut u32) -> ();
+GenOcclusionQueriesNV glGenOcclusionQueriesNV(n: i32, ids: *mut u32) -> ();
+GenPathsNV glGenPathsNV(range: i32) -> u32;
+GenPerfMonitorsAMD glGenPerfMonitorsAMD(n: i32, monitors: *mut u32) -> ();
+GenQueryResourceTagNV glGenQueryResourceTagNV(n: i32, tagIds: *mut i32) -> ();
+GenRenderbuffersOES glGenRenderbuffersOES(n: i32, renderbuffers: *mut u32) -> ();
+GenSemaphoresEXT glGenSemaphoresEXT(n: i32, semaphores: *mut u32) -> ();
+GenSymbolsEXT glGenSymbolsEXT(datatype: u32, storagetype: u32, range: u32, components: u32) -> u32;
+GenVertexShadersEXT glGenVertexShadersEXT(range: u32) -> u32;
+GenerateMipmapOES glGenerateMipmapOES(target: u32) -> ();
+GetActiveVaryingNV glGetActiveVaryingNV(program: u32, index: u32, bufSize: i32, length: *mut i32, size: *mut i32, type_: *mut u32, name: *mut c_char) -> ();
+GetArrayObjectfvATI glGetArrayObjectfvATI(array: u32, pname: u32, params: *mut f32) -> ();
+GetArrayObjectivATI glGetArrayObjectivATI(array: u32, pname: u32, params: *mut i32) -> ();
+GetBufferParameterui64vNV glGetBufferParameterui64vNV(target: u32, pname: u32, params: *mut u64) -> ();
+GetClipPlanefOES glGetClipPlanefOES(plane: u32, equation: *mut f32) -> ();
+GetClipPlanexOES glGetClipPlanexOES(plane: u32, equation: *mut i32) -> ();
+GetColorTable glGetColorTable(target: u32, format: u32, type_: u32, table: *mut c_void) -> ();
+GetColorTableEXT glGetColorTableEXT(target: u32, format: u32, type_: u32, data: *mut c_void) -> ();
+GetColorTableParameterfv glGetColorTableParameterfv(target: u32, pname: u32, params: *mut f32) -> ();
+GetColorTableParameterfvEXT glGetColorTableParameterfvEXT(target: u32, pname: u32, params: *mut f32) -> ();
+GetColorTableParameterfvSGI glGetColorTableParameterfvSGI(target: u32, pname: u32, params: *mut f32) -> ();
+GetColorTableParameteriv glGetColorTableParameteriv(target: u32, pname: u32, params: *mut i32) -> ();
+GetColorTableParameterivEXT glGetColorTableParameterivEXT(target: u32, pname: u32, params: *mut i32) -> ();
+GetColorTableParameterivSGI glGetColorTableParameterivSGI(target: u32, pname: u32, params: *mut i32) -> ();
+GetColorTableSGI glGetColorTableSGI(target: u32, format: u32, type_: u32, table: *mut c_void) -> ();
+GetCombinerInputParameterfvNV glGetCombinerInputParameterfvNV(stage: u32, portion: u32, variable: u32, pname: u32, params: *mut f32) -> ();
+GetCombinerInputParameterivNV glGetCombinerInputParameterivNV(stage: u32, portion: u32, variable: u32, pname: u32, params: *mut i32) -> ();
+GetCombinerOutputParameterfvNV glGetCombinerOutputParameterfvNV(stage: u32, portion: u32, pname: u32, params: *mut f32) -> ();
+GetCombinerOutputParameterivNV glGetCombinerOutputParameterivNV(stage: u32, portion: u32, pname: u32, params: *mut i32) -> ();
+GetCombinerStageParameterfvNV glGetCombinerStageParameterfvNV(stage: u32, pname: u32, params: *mut f32) -> ();
+GetCommandHeaderNV glGetCommandHeaderNV(tokenID: u32, size: u32) -> u32;
+GetConvolutionFilter glGetConvolutionFilter(target: u32, format: u32, type_: u32, image: *mut c_void) -> ();
+GetConvolutionFilterEXT glGetConvolutionFilterEXT(target: u32, format: u32, type_: u32, image: *mut c_void) -> ();
+GetConvolutionParameterfv glGetConvolutionParameterfv(target: u32, pname: u32, params: *mut f32) -> ();
+GetConvolutionParameterfvEXT glGetConvolutionParameterfvEXT(target: u32, pname: u32, params: *mut f32) -> ();
+GetConvolutionParameteriv glGetConvolutionParameteriv(target: u32, pname: u32, params: *mut i32) -> ();
+GetConvolutionParameterivEXT glGetConvolutionParameterivEXT(target: u32, pname: u32, params: *mut i32) -> ();
+GetConvolutionParameterxvOES glGetConvolutionParameterxvOES(target: u32, pname: u32, params: *mut i32) -> ();
+GetCoverageModulationTableNV glGetCoverageModulationTableNV(bufSize: i32, v: *mut f32) -> ();
+GetDebugMessageLogAMD glGetDebugMessageLogAMD(count: u32, bufSize: i32, categories: *mut u32, severities: *mut u32, ids: *mut u32, lengths: *mut i32, message: *mut c_char) -> u32;
+GetDetailTexFuncSGIS glGetDetailTexFuncSGIS(target: u32, points: *mut f32) -> ();
+GetDriverControlStringQCOM glGetDriverControlStringQCOM(driverControl: u32, bufSize: i32, length: *mut i32, driverControlString: *mut c_char) -> ();
+GetDriverControlsQCOM glGetDriverControlsQCOM(num: *mut i32, size: i32, driverControls: *mut u32) -> ();
+GetFenceivNV glGetFenceivNV(fence: u32, pname: u32, params: *mut i32) -> ();
+GetFinalCombinerInputParameterfvNV glGetFinalCombinerInputParameterfvNV(variable: u32, pname: u32, params: *mut f32) -> ();
+GetFinalCombinerInputParameterivNV glGetFinalCombinerInputParameterivNV(variable: u32, pname: u32, params: *mut i32) -> ();
+GetFirstPerfQueryIdINTEL glGetFirstPerfQueryIdINTEL(queryId: *mut u32) -> ();
+GetFixedvOES glGetFixedvOES(pname: u32, params: *mut i32) -> ();
+GetFogFuncSGIS glGetFogFuncSGIS(points: *mut f32) -> ();
+GetFragmentLightfvSGIX glGetFragmentLightfvSGIX(light: u32, pname: u32, params: *mut f32) -> ();
+GetFragmentLightivSGIX glGetFragmentLightivSGIX(light: u32, pname: u32, params: *mut i32) -> ();
+GetFragmentMaterialfvSGIX glGetFragmentMaterialfvSGIX(face: u32, pname: u32, params: *mut f32) -> ();
+GetFragmentMaterialivSGIX glGetFragmentMaterialivSGIX(face: u32, pname: u32, params: *mut i32) -> ();
+GetFramebufferAttachmentParameterivOES glGetFramebufferAttachmentParameterivOES(target: u32, attachment: u32, pname: u32, params: *mut i32) -> ();
+GetFramebufferParameterfvAMD glGetFramebufferParameterfvAMD(target: u32, pname: u32, numsamples: u32, pixelindex: u32, size: i32, values: *mut f32) -> ();
+GetFramebufferPixelLocalStorageSizeEXT glGetFramebufferPixelLocalStorageSizeEXT(target: u32) -> i32;
+GetHistogram glGetHistogram(target: u32, reset: u8, format: u32, type_: u32, values: *mut c_void) -> ();
+GetHistogramEXT glGetHistogramEXT(target: u32, reset: u8, format: u32, type_: u32, values: *mut c_void) -> ();
+GetHistogramParameterfv glGetHistogramParameterfv(target: u32, pname: u32, params: *mut f32) -> ();
+GetHistogramParameterfvEXT glGetHistogramParameterfvEXT(target: u32, pname: u32, params: *mut f32) -> ();
+GetHistogramParameteriv glGetHistogramParameteriv(target: u32, pname: u32, params: *mut i32) -> ();
+GetHistogramParameterivEXT glGetHistogramParameterivEXT(target: u32, pname: u32, params: *mut i32) -> ();
+GetHistogramParameterxvOES glGetHistogramParameterxvOES(target: u32, pname: u32, params: *mut i32) -> ();
+GetImageHandleARB glGetImageHandleARB(texture: u32, level: i32, layered: u8, layer: i32, format: u32) -> u64;
+GetImageHandleNV glGetImageHandleNV(texture: u32, level: i32, layered: u8, layer: i32, format: u32) -> u64;
+GetImageTransformParameterfvHP glGetImageTransformParameterfvHP(target: u32, pname: u32, params: *mut f32) -> ();
+GetImageTransformParameterivHP glGetImageTransformParameterivHP(target: u32, pname: u32, params: *mut i32) -> ();
+GetInstrumentsSGIX glGetInstrumentsSGIX() -> i32;
+GetIntegeri_vEXT glGetIntegeri_vEXT(target: u32, index: u32, data: *mut i32) -> ();
+GetIntegerui64i_vNV glGetIntegerui64i_vNV(value: u32, index: u32, result: *mut u64) -> ();
+GetIntegerui64vNV glGetIntegerui64vNV(value: u32, result: *mut u64) -> ();
+GetInternalformatSampleivNV glGetInternalformatSampleivNV(target: u32, internalformat: u32, samples: i32, pname: u32, count: i32, params: *mut i32) -> ();
+GetInvariantBooleanvEXT glGetInvariantBooleanvEXT(id: u32, value: u32, data: *mut u8) -> ();
+GetInvariantFloatvEXT glGetInvariantFloatvEXT(id: u32, value: u32, data: *mut f32) -> ();
+GetInvariantIntegervEXT glGetInvariantIntegervEXT(id: u32, value: u32, data: *mut i32) -> ();
+GetLightxOES glGetLightxOES(light: u32, pname: u32, params: *mut i32) -> ();
+GetLightxvOES glGetLightxvOES(light: u32, pname: u32, params: *mut i32) -> ();
+GetListParameterfvSGIX glGetListParameterfvSGIX(list: u32, pname: u32, params: *mut f32) -> ();
+GetListParameterivSGIX glGetListParameterivSGIX(list: u32, pname: u32, params: *mut i32) -> ();
+GetLocalConstantBooleanvEXT glGetLocalConstantBooleanvEXT(id: u32, value: u32, data: *mut u8) -> ();
+GetLocalConstantFloatvEXT glGetLocalConstantFloatvEXT(id: u32, value: u32, data: *mut f32) -> ();
+GetLocalConstantIntegervEXT glGetLocalConstantIntegervEXT(id: u32, value: u32, data: *mut i32) -> ();
+GetMapAttribParameterfvNV glGetMapAttribParameterfvNV(target: u32, index: u32, pname: u32, params: *mut f32) -> ();
+GetMapAttribParameterivNV glGetMapAttribParameterivNV(target: u32, index: u32, pname: u32, params: *mut i32) -> ();
+GetMapControlPointsNV glGetMapControlPointsNV(target: u32, index: u32, type_: u32, ustride: i32, vstride: i32, packed: u8, points: *mut c_void) -> ();
+GetMapParameterfvNV glGetMapParameterfvNV(target: u32, pname: u32, params: *mut f32) -> ();
+GetMapParameterivNV glGetMapParameterivNV(target: u32, pname: u32, params: *mut i32) -> ();
+GetMapxvOES glGetMapxvOES(target: u32, query: u32, v: *mut i32) -> ();
+GetMaterialxOES glGetMaterialxOES(face: u32, pname: u32, param: i32) -> ();
+GetMaterialxvOES glGetMaterialxvOES(face: u32, pname: u32, params: *mut i32) -> ();
+GetMemoryObjectDetachedResourcesuivNV glGetMemoryObjectDetachedResourcesuivNV(memory: u32, pname: u32, first: i32, count: i32, params: *mut u32) -> ();
+GetMemoryObjectParameterivEXT glGetMemoryObjectParameterivEXT(memoryObject: u32, pname: u32, params: *mut i32) -> ();
+GetMinmax glGetMinmax(target: u32, reset: u8, format: u32, type_: u32, values: *mut c_void) -> ();
+GetMinmaxEXT glGetMinmaxEXT(target: u32, reset: u8, format: u32, type_: u32, values: *mut c_void) -> ();
+GetMinmaxParameterfv glGetMinmaxParameterfv(target: u32, pname: u32, params: *mut f32) -> ();
+GetMinmaxParameterfvEXT glGetMinmaxParameterfvEXT(target: u32, pname: u32, params: *mut f32) -> ();
+GetMinmaxParameteriv glGetMinmaxParameteriv(target: u32, pname: u32, params: *mut i32) -> ();
+GetMinmaxParameterivEXT glGetMinmaxParameterivEXT(target: u32, pname: u32, params: *mut i32) -> ();
+GetNamedBufferParameterui64vNV glGetNamedBufferParameterui64vNV(buffer: u32, pname: u32, params: *mut u64) -> ();
+GetNamedFramebufferParameterfvAMD glGetNamedFramebufferParameterfvAMD(framebuffer: u32, pname: u32, numsamples: u32, pixelindex: u32, size: i32, values: *mut f32) -> ();
+GetNextPerfQueryIdINTEL glGetNextPerfQueryIdINTEL(queryId: u32, nextQueryId: *mut u32) -> ();
+GetObjectBufferfvATI glGetObjectBufferfvATI(buffer: u32, pname: u32, params: *mut f32) -> ();
+GetObjectBufferivATI glGetObjectBufferivATI(buffer: u32, pname: u32, params: *mut i32) -> ();
+GetObjectParameterivAPPLE glGetObjectParameterivAPPLE(objectType: u32, name: u32, pname: u32, params: *mut i32) -> ();
+GetOcclusionQueryivNV glGetOcclusionQueryivNV(id: u32, pname: u32, params: *mut i32) -> ();
+GetOcclusionQueryuivNV glGetOcclusionQueryuivNV(id: u32, pname: u32, params: *mut u32) -> ();
+GetPathColorGenfvNV glGetPathColorGenfvNV(color: u32, pname: u32, value: *mut f32) -> ();
+GetPathColorGenivNV glGetPathColorGenivNV(color: u32, pname: u32, value: *mut i32) -> ();
+GetPathCommandsNV glGetPathCommandsNV(path: u32, commands: *mut u8) -> ();
+GetPathCoordsNV glGetPathCoordsNV(path: u32, coords: *mut f32) -> ();
+GetPathDashArrayNV glGetPathDashArrayNV(path: u32, dashArray: *mut f32) -> ();
+GetPathLengthNV glGetPathLengthNV(path: u32, startSegment: i32, numSegments: i32) -> f32;
+GetPathMetricRangeNV glGetPathMetricRangeNV(metricQueryMask: u32, firstPathName: u32, numPaths: i32, stride: i32, metrics: *mut f32) -> ();
+GetPathMetricsNV glGetPathMetricsNV(metricQueryMask: u32, numPaths: i32, pathNameType: u32, paths: *const c_void, pathBase: u32, stride: i32, metrics: *mut f32) -> ();
+GetPathParameterfvNV glGetPathParameterfvNV(path: u32, pname: u32, value: *mut f32) -> ();
+GetPathParameterivNV glGetPathParameterivNV(path: u32, pname: u32, value: *mut i32) -> ();
+GetPathSpacingNV glGetPathSpacingNV(pathListMode: u32, numPaths: i32, pathNameType: u32, paths: *const c_void, pathBase: u32, advanceScale: f32, kerningScale: f32, transformType: u32, returnedSpacing: *mut f32) -> ();
+GetPathTexGenfvNV glGetPathTexGenfvNV(texCoordSet: u32, pname: u32, value: *mut f32) -> ();
+GetPathTexGenivNV glGetPathTexGenivNV(texCoordSet: u32, pname: u32, value: *mut i32) -> ();
+GetPerfCounterInfoINTEL glGetPerfCounterInfoINTEL(queryId: u32, counterId: u32, counterNameLength: u32, counterName: *mut c_char, counterDescLength: u32, counterDesc: *mut c_char, counterOffset: *mut u32, counterDataSize: *mut u32, counterTypeEnum: *mut u32, counterDataTypeEnum: *mut u32, rawCounterMaxValue: *mut u64) -> ();
+GetPerfMonitorCounterDataAMD glGetPerfMonitorCounterDataAMD(monitor: u32, pname: u32, dataSize: i32, data: *mut u32, bytesWritten: *mut i32) -> ();
+GetPerfMonitorCounterInfoAMD glGetPerfMonitorCounterInfoAMD(group: u32, counter: u32, pname: u32, data: *mut c_void) -> ();
+GetPerfMonitorCounterStringAMD glGetPerfMonitorCounterStringAMD(group: u32, counter: u32, bufSize: i32, length: *mut i32, counterString: *mut c_char) -> ();
+GetPerfMonitorCountersAMD glGetPerfMonitorCountersAMD(group: u32, numCounters: *mut i32, maxActiveCounters: *mut i32, counterSize: i32, counters: *mut u32) -> ();
+GetPerfMonitorGroupStringAMD glGetPerfMonitorGroupStringAMD(group: u32, bufSize: i32, length: *mut i32, groupString: *mut c_char) -> ();
+GetPerfMonitorGroupsAMD glGetPerfMonitorGroupsAMD(numGroups: *mut i32, groupsSize: i32, groups: *mut u32) -> ();
+GetPerfQueryDataINTEL glGetPerfQueryDataINTEL(queryHandle: u32, flags: u32, dataSize: i32, data: *mut c_void, bytesWritten: *mut u32) -> ();
+GetPerfQueryIdByNameINTEL glGetPerfQueryIdByNameINTEL(queryName: *mut c_char, queryId: *mut u32) -> ();
+GetPerfQueryInfoINTEL glGetPerfQueryInfoINTEL(queryId: u32, queryNameLength: u32, queryName: *mut c_char, dataSize: *mut u32, noCounters: *mut u32, noInstances: *mut u32, capsMask: *mut u32) -> ();
+GetPixelMapxv glGetPixelMapxv(map: u32, size: i32, values: *mut i32) -> ();
+GetPixelTexGenParameterfvSGIS glGetPixelTexGenParameterfvSGIS(pname: u32, params: *mut f32) -> ();
+GetPixelTexGenParameterivSGIS glGetPixelTexGenParameterivSGIS(pname: u32, params: *mut i32) -> ();
+GetPixelTransformParameterfvEXT glGetPixelTransformParameterfvEXT(target: u32, pname: u32, params: *mut f32) -> ();
+GetPixelTransformParameterivEXT glGetPixelTransformParameterivEXT(target: u32, pname: u32, params: *mut i32) -> ();
+GetProgramEnvParameterIivNV glGetProgramEnvParameterIivNV(target: u32, index: u32, params: *mut i32) -> ();
+GetProgramEnvParameterIuivNV glGetProgramEnvParameterIuivNV(target: u32, index: u32, params: *mut u32) -> ();
+GetProgramLocalParameterIivNV glGetProgramLocalParameterIivNV(target: u32, index: u32, params: *mut i32) -> ();
+GetProgramLocalParameterIuivNV glGetProgramLocalParameterIuivNV(target: u32, index: u32, params: *mut u32) -> ();
+GetProgramNamedParameterdvNV glGetProgramNamedParameterdvNV(id: u32, len: i32, name: *const u8, params: *mut f64) -> ();
+GetProgramNamedParameterfvNV glGetProgramNamedParameterfvNV(id: u32, len: i32, name: *const u8, params: *mut f32) -> ();
+GetProgramParameterdvNV glGetProgramParameterdvNV(target: u32, index: u32, pname: u32, params: *mut f64) -> ();
+GetProgramParameterfvNV glGetProgramParameterfvNV(target: u32, index: u32, pname: u32, params: *mut f32) -> ();
+GetProgramResourcefvNV glGetProgramResourcefvNV(program: u32, programInterface: u32, index: u32, propCount: i32, props: *const u32, count: i32, length: *mut i32, params: *mut f32) -> ();
+GetProgramStringNV glGetProgramStringNV(id: u32, pname: u32, program: *mut u8) -> ();
+GetProgramSubroutineParameteruivNV glGetProgramSubroutineParameteruivNV(target: u32, index: u32, param: *mut u32) -> ();
+GetProgramivNV glGetProgramivNV(id: u32, pname: u32, params: *mut i32) -> ();
+GetRenderbufferParameterivOES glGetRenderbufferParameterivOES(target: u32, pname: u32, params: *mut i32) -> ();
+GetSemaphoreParameterivNV glGetSemaphoreParameterivNV(semaphore: u32, pname: u32, params: *mut i32) -> ();
+GetSemaphoreParameterui64vEXT glGetSemaphoreParameterui64vEXT(semaphore: u32, pname: u32, params: *mut u64) -> ();
+GetSeparableFilter glGetSeparableFilter(target: u32, format: u32, type_: u32, row: *mut c_void, column: *mut c_void, span: *mut c_void) -> ();
+GetSeparableFilterEXT glGetSeparableFilterEXT(target: u32, format: u32, type_: u32, row: *mut c_void, column: *mut c_void, span: *mut c_void) -> ();
+GetShadingRateImagePaletteNV glGetShadingRateImagePaletteNV(viewport: u32, entry: u32, rate: *mut u32) -> ();
+GetShadingRateSampleLocationivNV glGetShadingRateSampleLocationivNV(rate: u32, samples: u32, index: u32, location: *mut i32) -> ();
+GetSharpenTexFuncSGIS glGetSharpenTexFuncSGIS(target: u32, points: *mut f32) -> ();
+GetStageIndexNV glGetStageIndexNV(shadertype: u32) -> u16;
+GetTexBumpParameterfvATI glGetTexBumpParameterfvATI(pname: u32, param: *mut f32) -> ();
+GetTexBumpParameterivATI glGetTexBumpParameterivATI(pname: u32, param: *mut i32) -> ();
+GetTexEnvxvOES glGetTexEnvxvOES(target: u32, pname: u32, params: *mut i32) -> ();
+GetTexFilterFuncSGIS glGetTexFilterFuncSGIS(target: u32, filter: u32, weights: *mut f32) -> ();
+GetTexGenfvOES glGetTexGenfvOES(coord: u32, pname: u32, params: *mut f32) -> ();
+GetTexGenivOES glGetTexGenivOES(coord: u32, pname: u32, params: *mut i32) -> ();
+GetTexGenxvOES glGetTexGenxvOES(coord: u32, pname: u32, params: *mut i32) -> ();
+GetTexLevelParameterxvOES glGetTexLevelParameterxvOES(target: u32, level: i32, pname: u32, params: *mut i32) -> ();
+GetTexParameterPointervAPPLE glGetTexParameterPointervAPPLE(target: u32, pname: u32, params: *mut *mut c_void) -> ();
+GetTexParameterxvOES glGetTexParameterxvOES(target: u32, pname: u32, params: *mut i32) -> ();
+GetTextureHandleARB glGetTextureHandleARB(texture: u32) -> u64;
+GetTextureHandleIMG glGetTextureHandleIMG(texture: u32) -> u64;
+GetTextureHandleNV glGetTextureHandleNV(texture: u32) -> u64;
+GetTextureSamplerHandleARB glGetTextureSamplerHandleARB(texture: u32, sampler: u32) -> u64;
+GetTextureSamplerHandleIMG glGetTextureSamplerHandleIMG(texture: u32, sampler: u32) -> u64;
+GetTextureSamplerHandleNV glGetTextureSamplerHandleNV(texture: u32, sampler: u32) -> u64;
+GetTrackMatrixivNV glGetTrackMatrixivNV(target: u32, address: u32, pname: u32, params: *mut i32) -> ();
+GetTransformFeedbackVaryingNV glGetTransformFeedbackVaryingNV(program: u32, index: u32, location: *mut i32) -> ();
+GetTranslatedShaderSourceANGLE glGetTranslatedShaderSourceANGLE(shader: u32, bufSize: i32, length: *mut i32, source: *mut c_char) -> ();
+GetUniformBufferSizeEXT glGetUniformBufferSizeEXT(program: u32, location: i32) -> i32;
+GetUniformOffsetEXT glGetUniformOffsetEXT(program: u32, location: i32) -> isize;
+GetUnsignedBytei_vEXT glGetUnsignedBytei_vEXT(target: u32, index: u32, data: *mut u8) -> ();
+GetUnsignedBytevEXT glGetUnsignedBytevEXT(pname: u32, data: *mut u8) -> ();
+GetVariantArrayObjectfvATI glGetVariantArrayObjectfvATI(id: u32, pname: u32, params: *mut f32) -> ();
+GetVariantArrayObjectivATI glGetVariantArrayObjectivATI(id: u32, pname: u32, params: *mut i32) -> ();
+GetVariantBooleanvEXT glGetVariantBooleanvEXT(id: u32, value: u32, data: *mut u8) -> ();
+GetVariantFloatvEXT glGetVariantFloatvEXT(id: u32, value: u32, data: *mut f32) -> ();
+GetVariantIntegervEXT glGetVariantIntegervEXT(id: u32, value: u32, data: *mut i32) -> ();
+GetVariantPointervEXT glGetVariantPointervEXT(id: u32, value: u32, data: *mut *mut c_void) -> ();
+GetVaryingLocationNV glGetVaryingLocationNV(program: u32, name: *const c_char) -> i32;
+GetVertexAttribArrayObjectfvATI glGetVertexAttribArrayObjectfvATI(index: u32, pname: u32, params: *mut f32) -> ();
+GetVertexAttribArrayObjectivATI glGetVertexAttribArrayObjectivATI(index: u32, pname: u32, params: *mut i32) -> ();
+GetVertexAttribLi64vNV glGetVertexAttribLi64vNV(index: u32, pname: u32, params: *mut i64) -> ();
+GetVertexAttribLui64vARB glGetVertexAttribLui64vARB(index: u32, pname: u32, params: *mut u64) -> ();
+GetVertexAttribLui64vNV glGetVertexAttribLui64vNV(index: u32, pname: u32, params: *mut u64) -> ();
+GetVideoCaptureStreamdvNV glGetVideoCaptureStreamdvNV(video_capture_slot: u32, stream: u32, pname: u32, params: *mut f64) -> ();
+GetVideoCaptureStreamfvNV glGetVideoCaptureStreamfvNV(video_capture_slot: u32, stream: u32, pname: u32, params: *mut f32) -> ();
+GetVideoCaptureStreamivNV glGetVideoCaptureStreamivNV(video_capture_slot: u32, stream: u32, pname: u32, params: *mut i32) -> ();
+GetVideoCaptureivNV glGetVideoCaptureivNV(video_capture_slot: u32, pname: u32, params: *mut i32) -> ();
+GetVideoi64vNV glGetVideoi64vNV(video_slot: u32, pname: u32, params: *mut i64) -> ();
+GetVideoivNV glGetVideoivNV(video_slot: u32, pname: u32, params: *mut i32) -> ();
+GetVideoui64vNV glGetVideoui64vNV(video_slot: u32, pname: u32, params: *mut u64) -> ();
+GetVideouivNV glGetVideouivNV(video_slot: u32, pname: u32, params: *mut u32) -> ();
+GetVkProcAddrNV glGetVkProcAddrNV(name: *const c_char) -> usize;
+GlobalAlphaFactorbSUN glGlobalAlphaFactorbSUN(factor: i8) -> ();
+GlobalAlphaFactordSUN glGlobalAlphaFactordSUN(factor: f64) -> ();
+GlobalAlphaFactorfSUN glGlobalAlphaFactorfSUN(factor: f32) -> ();
+GlobalAlphaFactoriSUN glGlobalAlphaFactoriSUN(factor: i32) -> ();
+GlobalAlphaFactorsSUN glGlobalAlphaFactorsSUN(factor: i16) -> ();
+GlobalAlphaFactorubSUN glGlobalAlphaFactorubSUN(factor: u8) -> ();
+GlobalAlphaFactoruiSUN glGlobalAlphaFactoruiSUN(factor: u32) -> ();
+GlobalAlphaFactorusSUN glGlobalAlphaFactorusSUN(factor: u16) -> ();
+HintPGI glHintPGI(target: u32, mode: i32) -> ();
+Histogram glHistogram(target: u32, width: i32, internalformat: u32, sink: u8) -> ();
+HistogramEXT glHistogramEXT(target: u32, width: i32, internalformat: u32, sink: u8) -> ();
+IglooInterfaceSGIX glIglooInterfaceSGIX(pname: u32, params: *const c_void) -> ();
+ImageTransformParameterfHP glImageTransformParameterfHP(target: u32, pname: u32, param: f32) -> ();
+ImageTransformParameterfvHP glImageTransformParameterfvHP(target: u32, pname: u32, params: *const f32) -> ();
+ImageTransformParameteriHP glImageTransformParameteriHP(target: u32, pname: u32, param: i32) -> ();
+ImageTransformParameterivHP glImageTransformParameterivHP(target: u32, pname: u32, params: *const i32) -> ();
+ImportMemoryFdEXT glImportMemoryFdEXT(memory: u32, size: u64, handleType: u32, fd: i32) -> ();
+ImportMemoryWin32HandleEXT glImportMemoryWin32HandleEXT(memory: u32, size: u64, handleType: u32, handle: *mut c_void) -> ();
+ImportMemoryWin32NameEXT glImportMemoryWin32NameEXT(memory: u32, size: u64, handleType: u32, name: *const c_void) -> ();
+ImportSemaphoreFdEXT glImportSemaphoreFdEXT(semaphore: u32, handleType: u32, fd: i32) -> ();
+ImportSemaphoreWin32HandleEXT glImportSemaphoreWin32HandleEXT(semaphore: u32, handleType: u32, handle: *mut c_void) -> ();
+ImportSemaphoreWin32NameEXT glImportSemaphoreWin32NameEXT(semaphore: u32, handleType: u32, name: *const c_void) -> ();
+ImportSyncEXT glImportSyncEXT(external_sync_type: u32, external_sync: isize, flags: u32) -> usize;
+IndexFormatNV glIndexFormatNV(type_: u32, stride: i32) -> ();
+IndexFuncEXT glIndexFuncEXT(func: u32, ref_: f32) -> ();
+IndexMaterialEXT glIndexMaterialEXT(face: u32, mode: u32) -> ();
+IndexPointerListIBM glIndexPointerListIBM(type_: u32, stride: i32, pointer: *const *const c_void, ptrstride: i32) -> ();
+IndexxOES glIndexxOES(component: i32) -> ();
+IndexxvOES glIndexxvOES(component: *const i32) -> ();
+InsertComponentEXT glInsertComponentEXT(res: u32, src: u32, num: u32) -> ();
+InstrumentsBufferSGIX glInstrumentsBufferSGIX(size: i32, buffer: *mut i32) -> ();
+InterpolatePathsNV glInterpolatePathsNV(resultPath: u32, pathA: u32, pathB: u32, weight: f32) -> ();
+IsAsyncMarkerSGIX glIsAsyncMarkerSGIX(marker: u32) -> u8;
+IsBufferResidentNV glIsBufferResidentNV(target: u32) -> u8;
+IsCommandListNV glIsCommandListNV(list: u32) -> u8;
+IsFenceAPPLE glIsFenceAPPLE(fence: u32) -> u8;
+IsFenceNV glIsFenceNV(fence: u32) -> u8;
+IsFramebufferOES glIsFramebufferOES(framebuffer: u32) -> u8;
+IsImageHandleResidentARB glIsImageHandleResidentARB(handle: u64) -> u8;
+IsImageHandleResidentNV glIsImageHandleResidentNV(handle: u64) -> u8;
+IsMemoryObjectEXT glIsMemoryObjectEXT(memoryObject: u32) -> u8;
+IsNameAMD glIsNameAMD(identifier: u32, name: u32) -> u8;
+IsNamedBufferResidentNV glIsNamedBufferResidentNV(buffer: u32) -> u8;
+IsObjectBufferATI glIsObjectBufferATI(buffer: u32) -> u8;
+IsOcclusionQueryNV glIsOcclusionQueryNV(id: u32) -> u8;
+IsPathNV glIsPathNV(path: u32) -> u8;
+IsPointInFillPathNV glIsPointInFillPathNV(path: u32, mask: u32, x: f32, y: f32) -> u8;
+IsPointInStrokePathNV glIsPointInStrokePathNV(path: u32, x: f32, y: f32) -> u8;
+IsRenderbufferOES glIsRenderbufferOES(renderbuffer: u32) -> u8;
+IsSemaphoreEXT glIsSemaphoreEXT(semaphore: u32) -> u8;
+IsStateNV glIsStateNV(state: u32) -> u8;
+IsTextureHandleResidentARB glIsTextureHandleResidentARB(handle: u64) -> u8;
+IsTextureHandleResidentNV glIsTextureHandleResidentNV(handle: u64) -> u8;
+IsVariantEnabledEXT glIsVariantEnabledEXT(id: u32, cap: u32) -> u8;
+IsVertexAttribEnabledAPPLE glIsVertexAttribEnabledAPPLE(index: u32, pname: u32) -> u8;
+LGPUCopyImageSubDataNVX glLGPUCopyImageSubDataNVX(sourceGpu: u32, destinationGpuMask: u32, srcName: u32, srcTarget: u32, srcLevel: i32, srcX: i32, srxY: i32, srcZ: i32, dstName: u32, dstTarget: u32, dstLevel: i32, dstX: i32, dstY: i32, dstZ: i32, width: i32, height: i32, depth: i32) -> ();
+LGPUInterlockNVX glLGPUInterlockNVX() -> ();
+LGPUNamedBufferSubDataNVX glLGPUNamedBufferSubDataNVX(gpuMask: u32, buffer: u32, offset: isize, size: isize, data: *const c_void) -> ();
+LightEnviSGIX glLightEnviSGIX(pname: u32, param: i32) -> ();
+LightModelxOES glLightModelxOES(pname: u32, param: i32) -> ();
+LightModelxvOES glLightModelxvOES(pname: u32, param: *const i32) -> ();
+LightxOES glLightxOES(light: u32, pname: u32, param: i32) -> ();
+LightxvOES glLightxvOES(light: u32, pname: u32, params: *const i32) -> ();
+LineWidthxOES glLineWidthxOES(width: i32) -> ();
+ListDrawCommandsStatesClientNV glListDrawCommandsStatesClientNV(list: u32, segment: u32, indirects: *const *const c_void, sizes: *const i32, states: *const u32, fbos: *const u32, count: u32) -> ();
+ListParameterfSGIX glListParameterfSGIX(list: u32, pname: u32, param: f32) -> ();
+ListParameterfvSGIX glListParameterfvSGIX(list: u32, pname: u32, params: *const f32) -> ();
+ListParameteriSGIX glListParameteriSGIX(list: u32, pname: u32, param: i32) -> ();
+ListParameterivSGIX glListParameterivSGIX(list: u32, pname: u32, params: *const i32) -> ();
+LoadIdentityDeformationMapSGIX glLoadIdentityDeformationMapSGIX(mask: u32) -> ();
+LoadMatrixxOES glLoadMatrixxOES(m: *const i32) -> ();
+LoadPaletteFromModelViewMatrixOES glLoadPaletteFromModelViewMatrixOES() -> ();
+LoadProgramNV glLoadProgramNV(target: u32, id: u32, len: i32, program: *const u8) -> ();
+LoadTransposeMatrixxOES glLoadTransposeMatrixxOES(m: *const i32) -> ();
+MakeBufferNonResidentNV glMakeBufferNonResidentNV(target: u32) -> ();
+MakeBufferResidentNV glMakeBufferResidentNV(target: u32, access: u32) -> ();
+MakeImageHandleNonResidentARB glMakeImageHandleNonResidentARB(handle: u64) -> ();
+MakeImageHandleNonResidentNV glMakeImageHandleNonResidentNV(handle: u64) -> ();
+MakeImageHandleResidentARB glMakeImageHandleResidentARB(handle: u64, access: u32) -> ();
+MakeImageHandleResidentNV glMakeImageHandleResidentNV(handle: u64, access: u32) -> ();
+MakeNamedBufferNonResidentNV glMakeNamedBufferNonResidentNV(buffer: u32) -> ();
+MakeNamedBufferResidentNV glMakeNamedBufferResidentNV(buffer: u32, access: u32) -> ();
+MakeTextureHandleNonResidentARB glMakeTextureHandleNonResidentARB(handle: u64) -> ();
+MakeTextureHandleNonResidentNV glMakeTextureHandleNonResidentNV(handle: u64) -> ();
+MakeTextureHandleResidentARB glMakeTextureHandleResidentARB(handle: u64) -> ();
+MakeTextureHandleResidentNV glMakeTextureHandleResidentNV(handle: u64) -> ();
+Map1xOES glMap1xOES(target: u32, u1: i32, u2: i32, stride: i32, order: i32, points: i32) -> ();
+Map2xOES glMap2xOES(target: u32, u1: i32, u2: i32, ustride: i32, uorder: i32, v1: i32, v2: i32, vstride: i32, vorder: i32, points: i32) -> ();
+MapControlPointsNV glMapControlPointsNV(target: u32, index: u32, type_: u32, ustride: i32, vstride: i32, uorder: i32, vorder: i32, packed: u8, points: *const c_void) -> ();
+MapGrid1xOES glMapGrid1xOES(n: i32, u1: i32, u2: i32) -> ();
+MapGrid2xOES glMapGrid2xOES(n: i32, u1: i32, u2: i32, v1: i32, v2: i32) -> ();
+MapObjectBufferATI glMapObjectBufferATI(buffer: u32) -> *mut c_void;
+MapParameterfvNV glMapParameterfvNV(target: u32, pname: u32, params: *const f32) -> ();
+MapParameterivNV glMapParameterivNV(target: u32, pname: u32, params: *const i32) -> ();
+MapTexture2DINTEL glMapTexture2DINTEL(texture: u32, level: i32, access: u32, stride: *mut i32, layout: *mut u32) -> *mut c_void;
+MapVertexAttrib1dAPPLE glMapVertexAttrib1dAPPLE(index: u32, size: u32, u1: f64, u2: f64, stride: i32, order: i32, points: *const f64) -> ();
+MapVertexAttrib1fAPPLE glMapVertexAttrib1fAPPLE(index: u32, size: u32, u1: f32, u2: f32, stride: i32, order: i32, points: *const f32) -> ();
+MapVertexAttrib2dAPPLE glMapVertexAttrib2dAPPLE(index: u32, size: u32, u1: f64, u2: f64, ustride: i32, uorder: i32, v1: f64, v2: f64, vstride: i32, vorder: i32, points: *const f64) -> ();
+MapVertexAttrib2fAPPLE glMapVertexAttrib2fAPPLE(index: u32, size: u32, u1: f32, u2: f32, ustride: i32, uorder: i32, v1: f32, v2: f32, vstride: i32, vorder: i32, points: *const f32) -> ();
+MaterialxOES glMaterialxOES(face: u32, pname: u32, param: i32) -> ();
+MaterialxvOES glMaterialxvOES(face: u32, pname: u32, param: *const i32) -> ();
+MatrixIndexPointerARB glMatrixIndexPointerARB(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+MatrixIndexPointerOES glMatrixIndexPointerOES(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+MatrixIndexubvARB glMatrixIndexubvARB(size: i32, indices: *const u8) -> ();
+MatrixIndexuivARB glMatrixIndexuivARB(size: i32, indices: *const u32) -> ();
+MatrixIndexusvARB glMatrixIndexusvARB(size: i32, indices: *const u16) -> ();
+MatrixLoad3x2fNV glMatrixLoad3x2fNV(matrixMode: u32, m: *const f32) -> ();
+MatrixLoad3x3fNV glMatrixLoad3x3fNV(matrixMode: u32, m: *const f32) -> ();
+MatrixLoadTranspose3x3fNV glMatrixLoadTranspose3x3fNV(matrixMode: u32, m: *const f32) -> ();
+MatrixMult3x2fNV glMatrixMult3x2fNV(matrixMode: u32, m: *const f32) -> ();
+MatrixMult3x3fNV glMatrixMult3x3fNV(matrixMode: u32, m: *const f32) -> ();
+MatrixMultTranspose3x3fNV glMatrixMultTranspose3x3fNV(matrixMode: u32, m: *const f32) -> ();
+MemoryObjectParameterivEXT glMemoryObjectParameterivEXT(memoryObject: u32, pname: u32, params: *const i32) -> ();
+Minmax glMinmax(target: u32, internalformat: u32, sink: u8) -> ();
+MinmaxEXT glMinmaxEXT(target: u32, internalformat: u32, sink: u8) -> ();
+MultMatrixxOES glMultMatrixxOES(m: *const i32) -> ();
+MultTransposeMatrixxOES glMultTransposeMatrixxOES(m: *const i32) -> ();
+MultiDrawArraysIndirectBindlessCountNV glMultiDrawArraysIndirectBindlessCountNV(mode: u32, indirect: *const c_void, drawCount: i32, maxDrawCount: i32, stride: i32, vertexBufferCount: i32) -> ();
+MultiDrawArraysIndirectBindlessNV glMultiDrawArraysIndirectBindlessNV(mode: u32, indirect: *const c_void, drawCount: i32, stride: i32, vertexBufferCount: i32) -> ();
+MultiDrawElementArrayAPPLE glMultiDrawElementArrayAPPLE(mode: u32, first: *const i32, count: *const i32, primcount: i32) -> ();
+MultiDrawElementsIndirectBindlessCountNV glMultiDrawElementsIndirectBindlessCountNV(mode: u32, type_: u32, indirect: *const c_void, drawCount: i32, maxDrawCount: i32, stride: i32, vertexBufferCount: i32) -> ();
+MultiDrawElementsIndirectBindlessNV glMultiDrawElementsIndirectBindlessNV(mode: u32, type_: u32, indirect: *const c_void, drawCount: i32, stride: i32, vertexBufferCount: i32) -> ();
+MultiDrawMeshTasksIndirectCountNV glMultiDrawMeshTasksIndirectCountNV(indirect: isize, drawcount: isize, maxdrawcount: i32, stride: i32) -> ();
+MultiDrawMeshTasksIndirectNV glMultiDrawMeshTasksIndirectNV(indirect: isize, drawcount: i32, stride: i32) -> ();
+MultiDrawRangeElementArrayAPPLE glMultiDrawRangeElementArrayAPPLE(mode: u32, start: u32, end: u32, first: *const i32, count: *const i32, primcount: i32) -> ();
+MultiModeDrawArraysIBM glMultiModeDrawArraysIBM(mode: *const u32, first: *const i32, count: *const i32, primcount: i32, modestride: i32) -> ();
+MultiModeDrawElementsIBM glMultiModeDrawElementsIBM(mode: *const u32, count: *const i32, type_: u32, indices: *const *const c_void, primcount: i32, modestride: i32) -> ();
+MultiTexCoord1bOES glMultiTexCoord1bOES(texture: u32, s: i8) -> ();
+MultiTexCoord1bvOES glMultiTexCoord1bvOES(texture: u32, coords: *const i8) -> ();
+MultiTexCoord1xOES glMultiTexCoord1xOES(texture: u32, s: i32) -> ();
+MultiTexCoord1xvOES glMultiTexCoord1xvOES(texture: u32, coords: *const i32) -> ();
+MultiTexCoord2bOES glMultiTexCoord2bOES(texture: u32, s: i8, t: i8) -> ();
+MultiTexCoord2bvOES glMultiTexCoord2bvOES(texture: u32, coords: *const i8) -> ();
+MultiTexCoord2xOES glMultiTexCoord2xOES(texture: u32, s: i32, t: i32) -> ();
+MultiTexCoord2xvOES glMultiTexCoord2xvOES(texture: u32, coords: *const i32) -> ();
+MultiTexCoord3bOES glMultiTexCoord3bOES(texture: u32, s: i8, t: i8, r: i8) -> ();
+MultiTexCoord3bvOES glMultiTexCoord3bvOES(texture: u32, coords: *const i8) -> ();
+MultiTexCoord3xOES glMultiTexCoord3xOES(texture: u32, s: i32, t: i32, r: i32) -> ();
+MultiTexCoord3xvOES glMultiTexCoord3xvOES(texture: u32, coords: *const i32) -> ();
+MultiTexCoord4bOES glMultiTexCoord4bOES(texture: u32, s: i8, t: i8, r: i8, q: i8) -> ();
+MultiTexCoord4bvOES glMultiTexCoord4bvOES(texture: u32, coords: *const i8) -> ();
+MultiTexCoord4xOES glMultiTexCoord4xOES(texture: u32, s: i32, t: i32, r: i32, q: i32) -> ();
+MultiTexCoord4xvOES glMultiTexCoord4xvOES(texture: u32, coords: *const i32) -> ();
+MulticastBarrierNV glMulticastBarrierNV() -> ();
+MulticastBlitFramebufferNV glMulticastBlitFramebufferNV(srcGpu: u32, dstGpu: u32, srcX0: i32, srcY0: i32, srcX1: i32, srcY1: i32, dstX0: i32, dstY0: i32, dstX1: i32, dstY1: i32, mask: u32, filter: u32) -> ();
+MulticastBufferSubDataNV glMulticastBufferSubDataNV(gpuMask: u32, buffer: u32, offset: isize, size: isize, data: *const c_void) -> ();
+MulticastCopyBufferSubDataNV glMulticastCopyBufferSubDataNV(readGpu: u32, writeGpuMask: u32, readBuffer: u32, writeBuffer: u32, readOffset: isize, writeOffset: isize, size: isize) -> ();
+MulticastCopyImageSubDataNV glMulticastCopyImageSubDataNV(srcGpu: u32, dstGpuMask: u32, srcName: u32, srcTarget: u32, srcLevel: i32, srcX: i32, srcY: i32, srcZ: i32, dstName: u32, dstTarget: u32, dstLevel: i32, dstX: i32, dstY: i32, dstZ: i32, srcWidth: i32, srcHeight: i32, srcDepth: i32) -> ();
+MulticastFramebufferSampleLocationsfvNV glMulticastFramebufferSampleLocationsfvNV(gpu: u32, framebuffer: u32, start: u32, count: i32, v: *const f32) -> ();
+MulticastGetQueryObjecti64vNV glMulticastGetQueryObjecti64vNV(gpu: u32, id: u32, pname: u32, params: *mut i64) -> ();
+MulticastGetQueryObjectivNV glMulticastGetQueryObjectivNV(gpu: u32, id: u32, pname: u32, params: *mut i32) -> ();
+MulticastGetQueryObjectui64vNV glMulticastGetQueryObjectui64vNV(gpu: u32, id: u32, pname: u32, params: *mut u64) -> ();
+MulticastGetQueryObjectuivNV glMulticastGetQueryObjectuivNV(gpu: u32, id: u32, pname: u32, params: *mut u32) -> ();
+MulticastScissorArrayvNVX glMulticastScissorArrayvNVX(gpu: u32, first: u32, count: i32, v: *const i32) -> ();
+MulticastViewportArrayvNVX glMulticastViewportArrayvNVX(gpu: u32, first: u32, count: i32, v: *const f32) -> ();
+MulticastViewportPositionWScaleNVX glMulticastViewportPositionWScaleNVX(gpu: u32, index: u32, xcoeff: f32, ycoeff: f32) -> ();
+MulticastWaitSyncNV glMulticastWaitSyncNV(signalGpu: u32, waitGpuMask: u32) -> ();
+NamedBufferAttachMemoryNV glNamedBufferAttachMemoryNV(buffer: u32, memory: u32, offset: u64) -> ();
+NamedBufferPageCommitmentARB glNamedBufferPageCommitmentARB(buffer: u32, offset: isize, size: isize, commit: u8) -> ();
+NamedBufferPageCommitmentEXT glNamedBufferPageCommitmentEXT(buffer: u32, offset: isize, size: isize, commit: u8) -> ();
+NamedBufferPageCommitmentMemNV glNamedBufferPageCommitmentMemNV(buffer: u32, offset: isize, size: isize, memory: u32, memOffset: u64, commit: u8) -> ();
+NamedBufferStorageExternalEXT glNamedBufferStorageExternalEXT(buffer: u32, offset: isize, size: isize, clientBuffer: usize, flags: u32) -> ();
+NamedBufferStorageMemEXT glNamedBufferStorageMemEXT(buffer: u32, size: isize, memory: u32, offset: u64) -> ();
+NamedFramebufferSampleLocationsfvARB glNamedFramebufferSampleLocationsfvARB(framebuffer: u32, start: u32, count: i32, v: *const f32) -> ();
+NamedFramebufferSampleLocationsfvNV glNamedFramebufferSampleLocationsfvNV(framebuffer: u32, start: u32, count: i32, v: *const f32) -> ();
+NamedFramebufferSamplePositionsfvAMD glNamedFramebufferSamplePositionsfvAMD(framebuffer: u32, numsamples: u32, pixelindex: u32, values: *const f32) -> ();
+NamedRenderbufferStorageMultisampleAdvancedAMD glNamedRenderbufferStorageMultisampleAdvancedAMD(renderbuffer: u32, samples: i32, storageSamples: i32, internalformat: u32, width: i32, height: i32) -> ();
+NewObjectBufferATI glNewObjectBufferATI(size: i32, pointer: *const c_void, usage: u32) -> u32;
+Normal3fVertex3fSUN glNormal3fVertex3fSUN(nx: f32, ny: f32, nz: f32, x: f32, y: f32, z: f32) -> ();
+Normal3fVertex3fvSUN glNormal3fVertex3fvSUN(n: *const f32, v: *const f32) -> ();
+Normal3xOES glNormal3xOES(nx: i32, ny: i32, nz: i32) -> ();
+Normal3xvOES glNormal3xvOES(coords: *const i32) -> ();
+NormalFormatNV glNormalFormatNV(type_: u32, stride: i32) -> ();
+NormalPointerListIBM glNormalPointerListIBM(type_: u32, stride: i32, pointer: *const *const c_void, ptrstride: i32) -> ();
+NormalPointervINTEL glNormalPointervINTEL(type_: u32, pointer: *const *const c_void) -> ();
+NormalStream3bATI glNormalStream3bATI(stream: u32, nx: i8, ny: i8, nz: i8) -> ();
+NormalStream3bvATI glNormalStream3bvATI(stream: u32, coords: *const i8) -> ();
+NormalStream3dATI glNormalStream3dATI(stream: u32, nx: f64, ny: f64, nz: f64) -> ();
+NormalStream3dvATI glNormalStream3dvATI(stream: u32, coords: *const f64) -> ();
+NormalStream3fATI glNormalStream3fATI(stream: u32, nx: f32, ny: f32, nz: f32) -> ();
+NormalStream3fvATI glNormalStream3fvATI(stream: u32, coords: *const f32) -> ();
+NormalStream3iATI glNormalStream3iATI(stream: u32, nx: i32, ny: i32, nz: i32) -> ();
+NormalStream3ivATI glNormalStream3ivATI(stream: u32, coords: *const i32) -> ();
+NormalStream3sATI glNormalStream3sATI(stream: u32, nx: i16, ny: i16, nz: i16) -> ();
+NormalStream3svATI glNormalStream3svATI(stream: u32, coords: *const i16) -> ();
+ObjectPurgeableAPPLE glObjectPurgeableAPPLE(objectType: u32, name: u32, option: u32) -> u32;
+ObjectUnpurgeableAPPLE glObjectUnpurgeableAPPLE(objectType: u32, name: u32, option: u32) -> u32;
+OrthofOES glOrthofOES(l: f32, r: f32, b: f32, t: f32, n: f32, f: f32) -> ();
+OrthoxOES glOrthoxOES(l: i32, r: i32, b: i32, t: i32, n: i32, f: i32) -> ();
+PNTrianglesfATI glPNTrianglesfATI(pname: u32, param: f32) -> ();
+PNTrianglesiATI glPNTrianglesiATI(pname: u32, param: i32) -> ();
+PassThroughxOES glPassThroughxOES(token: i32) -> ();
+PathColorGenNV glPathColorGenNV(color: u32, genMode: u32, colorFormat: u32, coeffs: *const f32) -> ();
+PathCommandsNV glPathCommandsNV(path: u32, numCommands: i32, commands: *const u8, numCoords: i32, coordType: u32, coords: *const c_void) -> ();
+PathCoordsNV glPathCoordsNV(path: u32, numCoords: i32, coordType: u32, coords: *const c_void) -> ();
+PathCoverDepthFuncNV glPathCoverDepthFuncNV(func: u32) -> ();
+PathDashArrayNV glPathDashArrayNV(path: u32, dashCount: i32, dashArray: *const f32) -> ();
+PathFogGenNV glPathFogGenNV(genMode: u32) -> ();
+PathGlyphIndexArrayNV glPathGlyphIndexArrayNV(firstPathName: u32, fontTarget: u32, fontName: *const c_void, fontStyle: u32, firstGlyphIndex: u32, numGlyphs: i32, pathParameterTemplate: u32, emScale: f32) -> u32;
+PathGlyphIndexRangeNV glPathGlyphIndexRangeNV(fontTarget: u32, fontName: *const c_void, fontStyle: u32, pathParameterTemplate: u32, emScale: f32, baseAndCount: *mut u32) -> u32;
+PathGlyphRangeNV glPathGlyphRangeNV(firstPathName: u32, fontTarget: u32, fontName: *const c_void, fontStyle: u32, firstGlyph: u32, numGlyphs: i32, handleMissingGlyphs: u32, pathParameterTemplate: u32, emScale: f32) -> ();
+PathGlyphsNV glPathGlyphsNV(firstPathName: u32, fontTarget: u32, fontName: *const c_void, fontStyle: u32, numGlyphs: i32, type_: u32, charcodes: *const c_void, handleMissingGlyphs: u32, pathParameterTemplate: u32, emScale: f32) -> ();
+PathMemoryGlyphIndexArrayNV glPathMemoryGlyphIndexArrayNV(firstPathName: u32, fontTarget: u32, fontSize: isize, fontData: *const c_void, faceIndex: i32, firstGlyphIndex: u32, numGlyphs: i32, pathParameterTemplate: u32, emScale: f32) -> u32;
+PathParameterfNV glPathParameterfNV(path: u32, pname: u32, value: f32) -> ();
+PathParameterfvNV glPathParameterfvNV(path: u32, pname: u32, value: *const f32) -> ();
+PathParameteriNV glPathParameteriNV(path: u32, pname: u32, value: i32) -> ();
+PathParameterivNV glPathParameterivNV(path: u32, pname: u32, value: *const i32) -> ();
+PathStencilDepthOffsetNV glPathStencilDepthOffsetNV(factor: f32, units: f32) -> ();
+PathStencilFuncNV glPathStencilFuncNV(func: u32, ref_: i32, mask: u32) -> ();
+PathStringNV glPathStringNV(path: u32, format: u32, length: i32, pathString: *const c_void) -> ();
+PathSubCommandsNV glPathSubCommandsNV(path: u32, commandStart: i32, commandsToDelete: i32, numCommands: i32, commands: *const u8, numCoords: i32, coordType: u32, coords: *const c_void) -> ();
+PathSubCoordsNV glPathSubCoordsNV(path: u32, coordStart: i32, numCoords: i32, coordType: u32, coords: *const c_void) -> ();
+PathTexGenNV glPathTexGenNV(texCoordSet: u32, genMode: u32, components: i32, coeffs: *const f32) -> ();
+PixelDataRangeNV glPixelDataRangeNV(target: u32, length: i32, pointer: *const c_void) -> ();
+PixelMapx glPixelMapx(map: u32, size: i32, values: *const i32) -> ();
+PixelStorex glPixelStorex(pname: u32, param: i32) -> ();
+PixelTexGenParameterfSGIS glPixelTexGenParameterfSGIS(pname: u32, param: f32) -> ();
+PixelTexGenParameterfvSGIS glPixelTexGenParameterfvSGIS(pname: u32, params: *const f32) -> ();
+PixelTexGenParameteriSGIS glPixelTexGenParameteriSGIS(pname: u32, param: i32) -> ();
+PixelTexGenParameterivSGIS glPixelTexGenParameterivSGIS(pname: u32, params: *const i32) -> ();
+PixelTexGenSGIX glPixelTexGenSGIX(mode: u32) -> ();
+PixelTransferxOES glPixelTransferxOES(pname: u32, param: i32) -> ();
+PixelTransformParameterfEXT glPixelTransformParameterfEXT(target: u32, pname: u32, param: f32) -> ();
+PixelTransformParameterfvEXT glPixelTransformParameterfvEXT(target: u32, pname: u32, params: *const f32) -> ();
+PixelTransformParameteriEXT glPixelTransformParameteriEXT(target: u32, pname: u32, param: i32) -> ();
+PixelTransformParameterivEXT glPixelTransformParameterivEXT(target: u32, pname: u32, params: *const i32) -> ();
+PixelZoomxOES glPixelZoomxOES(xfactor: i32, yfactor: i32) -> ();
+PointAlongPathNV glPointAlongPathNV(path: u32, startSegment: i32, numSegments: i32, distance: f32, x: *mut f32, y: *mut f32, tangentX: *mut f32, tangentY: *mut f32) -> u8;
+PointParameterxOES glPointParameterxOES(pname: u32, param: i32) -> ();
+PointParameterxvOES glPointParameterxvOES(pname: u32, params: *const i32) -> ();
+PointSizePointerOES glPointSizePointerOES(type_: u32, stride: i32, pointer: *const c_void) -> ();
+PointSizexOES glPointSizexOES(size: i32) -> ();
+PollAsyncSGIX glPollAsyncSGIX(markerp: *mut u32) -> i32;
+PollInstrumentsSGIX glPollInstrumentsSGIX(marker_p: *mut i32) -> i32;
+PolygonOffsetEXT glPolygonOffsetEXT(factor: f32, bias: f32) -> ();
+PolygonOffsetxOES glPolygonOffsetxOES(factor: i32, units: i32) -> ();
+PresentFrameDualFillNV glPresentFrameDualFillNV(video_slot: u32, minPresentTime: u64, beginPresentTimeId: u32, presentDurationId: u32, type_: u32, target0: u32, fill0: u32, target1: u32, fill1: u32, target2: u32, fill2: u32, target3: u32, fill3: u32) -> ();
+PresentFrameKeyedNV glPresentFrameKeyedNV(video_slot: u32, minPresentTime: u64, beginPresentTimeId: u32, presentDurationId: u32, type_: u32, target0: u32, fill0: u32, key0: u32, target1: u32, fill1: u32, key1: u32) -> ();
+PrioritizeTexturesxOES glPrioritizeTexturesxOES(n: i32, textures: *const u32, priorities: *const i32) -> ();
+ProgramBufferParametersIivNV glProgramBufferParametersIivNV(target: u32, bindingIndex: u32, wordIndex: u32, count: i32, params: *const i32) -> ();
+ProgramBufferParametersIuivNV glProgramBufferParametersIuivNV(target: u32, bindingIndex: u32, wordIndex: u32, count: i32, params: *const u32) -> ();
+ProgramBufferParametersfvNV glProgramBufferParametersfvNV(target: u32, bindingIndex: u32, wordIndex: u32, count: i32, params: *const f32) -> ();
+ProgramEnvParameterI4iNV glProgramEnvParameterI4iNV(target: u32, index: u32, x: i32, y: i32, z: i32, w: i32) -> ();
+ProgramEnvParameterI4ivNV glProgramEnvParameterI4ivNV(target: u32, index: u32, params: *const i32) -> ();
+ProgramEnvParameterI4uiNV glProgramEnvParameterI4uiNV(target: u32, index: u32, x: u32, y: u32, z: u32, w: u32) -> ();
+ProgramEnvParameterI4uivNV glProgramEnvParameterI4uivNV(target: u32, index: u32, params: *const u32) -> ();
+ProgramEnvParametersI4ivNV glProgramEnvParametersI4ivNV(target: u32, index: u32, count: i32, params: *const i32) -> ();
+ProgramEnvParametersI4uivNV glProgramEnvParametersI4uivNV(target: u32, index: u32, count: i32, params: *const u32) -> ();
+ProgramLocalParameterI4iNV glProgramLocalParameterI4iNV(target: u32, index: u32, x: i32, y: i32, z: i32, w: i32) -> ();
+ProgramLocalParameterI4ivNV glProgramLocalParameterI4ivNV(target: u32, index: u32, params: *const i32) -> ();
+ProgramLocalParameterI4uiNV glProgramLocalParameterI4uiNV(target: u32, index: u32, x: u32, y: u32, z: u32, w: u32) -> ();
+ProgramLocalParameterI4uivNV glProgramLocalParameterI4uivNV(target: u32, index: u32, params: *const u32) -> ();
+ProgramLocalParametersI4ivNV glProgramLocalParametersI4ivNV(target: u32, index: u32, count: i32, params: *const i32) -> ();
+ProgramLocalParametersI4uivNV glProgramLocalParametersI4uivNV(target: u32, index: u32, count: i32, params: *const u32) -> ();
+ProgramNamedParameter4dNV glProgramNamedParameter4dNV(id: u32, len: i32, name: *const u8, x: f64, y: f64, z: f64, w: f64) -> ();
+ProgramNamedParameter4dvNV glProgramNamedParameter4dvNV(id: u32, len: i32, name: *const u8, v: *const f64) -> ();
+ProgramNamedParameter4fNV glProgramNamedParameter4fNV(id: u32, len: i32, name: *const u8, x: f32, y: f32, z: f32, w: f32) -> ();
+ProgramNamedParameter4fvNV glProgramNamedParameter4fvNV(id: u32, len: i32, name: *const u8, v: *const f32) -> ();
+ProgramParameter4dNV glProgramParameter4dNV(target: u32, index: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+ProgramParameter4dvNV glProgramParameter4dvNV(target: u32, index: u32, v: *const f64) -> ();
+ProgramParameter4fNV glProgramParameter4fNV(target: u32, index: u32, x: f32, y: f32, z: f32, w: f32) -> ();
+ProgramParameter4fvNV glProgramParameter4fvNV(target: u32, index: u32, v: *const f32) -> ();
+ProgramParameters4dvNV glProgramParameters4dvNV(target: u32, index: u32, count: i32, v: *const f64) -> ();
+ProgramParameters4fvNV glProgramParameters4fvNV(target: u32, index: u32, count: i32, v: *const f32) -> ();
+ProgramPathFragmentInputGenNV glProgramPathFragmentInputGenNV(program: u32, location: i32, genMode: u32, components: i32, coeffs: *const f32) -> ();
+ProgramSubroutineParametersuivNV glProgramSubroutineParametersuivNV(target: u32, count: i32, params: *const u32) -> ();
+ProgramUniformHandleui64ARB glProgramUniformHandleui64ARB(program: u32, location: i32, value: u64) -> ();
+ProgramUniformHandleui64IMG glProgramUniformHandleui64IMG(program: u32, location: i32, value: u64) -> ();
+ProgramUniformHandleui64NV glProgramUniformHandleui64NV(program: u32, location: i32, value: u64) -> ();
+ProgramUniformHandleui64vARB glProgramUniformHandleui64vARB(program: u32, location: i32, count: i32, values: *const u64) -> ();
+ProgramUniformHandleui64vIMG glProgramUniformHandleui64vIMG(program: u32, location: i32, count: i32, values: *const u64) -> ();
+ProgramUniformHandleui64vNV glProgramUniformHandleui64vNV(program: u32, location: i32, count: i32, values: *const u64) -> ();
+ProgramUniformui64NV glProgramUniformui64NV(program: u32, location: i32, value: u64) -> ();
+ProgramUniformui64vNV glProgramUniformui64vNV(program: u32, location: i32, count: i32, value: *const u64) -> ();
+ProgramVertexLimitNV glProgramVertexLimitNV(target: u32, limit: i32) -> ();
+QueryMatrixxOES glQueryMatrixxOES(mantissa: *mut i32, exponent: *mut i32) -> u32;
+QueryObjectParameteruiAMD glQueryObjectParameteruiAMD(target: u32, id: u32, pname: u32, param: u32) -> ();
+QueryResourceNV glQueryResourceNV(queryType: u32, tagId: i32, count: u32, buffer: *mut i32) -> i32;
+QueryResourceTagNV glQueryResourceTagNV(tagId: i32, tagString: *const c_char) -> ();
+RasterPos2xOES glRasterPos2xOES(x: i32, y: i32) -> ();
+RasterPos2xvOES glRasterPos2xvOES(coords: *const i32) -> ();
+RasterPos3xOES glRasterPos3xOES(x: i32, y: i32, z: i32) -> ();
+RasterPos3xvOES glRasterPos3xvOES(coords: *const i32) -> ();
+RasterPos4xOES glRasterPos4xOES(x: i32, y: i32, z: i32, w: i32) -> ();
+RasterPos4xvOES glRasterPos4xvOES(coords: *const i32) -> ();
+RasterSamplesEXT glRasterSamplesEXT(samples: u32, fixedsamplelocations: u8) -> ();
+ReadBufferIndexedEXT glReadBufferIndexedEXT(src: u32, index: i32) -> ();
+ReadInstrumentsSGIX glReadInstrumentsSGIX(marker: i32) -> ();
+RectxOES glRectxOES(x1: i32, y1: i32, x2: i32, y2: i32) -> ();
+RectxvOES glRectxvOES(v1: *const i32, v2: *const i32) -> ();
+ReferencePlaneSGIX glReferencePlaneSGIX(equation: *const f64) -> ();
+ReleaseKeyedMutexWin32EXT glReleaseKeyedMutexWin32EXT(memory: u32, key: u64) -> u8;
+RenderGpuMaskNV glRenderGpuMaskNV(mask: u32) -> ();
+RenderbufferStorageMultisampleANGLE glRenderbufferStorageMultisampleANGLE(target: u32, samples: i32, internalformat: u32, width: i32, height: i32) -> ();
+RenderbufferStorageMultisampleAPPLE glRenderbufferStorageMultisampleAPPLE(target: u32, samples: i32, internalformat: u32, width: i32, height: i32) -> ();
+RenderbufferStorageMultisampleAdvancedAMD glRenderbufferStorageMultisampleAdvancedAMD(target: u32, samples: i32, storageSamples: i32, internalformat: u32, width: i32, height: i32) -> ();
+RenderbufferStorageMultisampleCoverageNV glRenderbufferStorageMultisampleCoverageNV(target: u32, coverageSamples: i32, colorSamples: i32, internalformat: u32, width: i32, height: i32) -> ();
+RenderbufferStorageMultisampleIMG glRenderbufferStorageMultisampleIMG(target: u32, samples: i32, internalformat: u32, width: i32, height: i32) -> ();
+RenderbufferStorageOES glRenderbufferStorageOES(target: u32, internalformat: u32, width: i32, height: i32) -> ();
+ReplacementCodePointerSUN glReplacementCodePointerSUN(type_: u32, stride: i32, pointer: *const *const c_void) -> ();
+ReplacementCodeubSUN glReplacementCodeubSUN(code: u8) -> ();
+ReplacementCodeubvSUN glReplacementCodeubvSUN(code: *const u8) -> ();
+ReplacementCodeuiColor3fVertex3fSUN glReplacementCodeuiColor3fVertex3fSUN(rc: u32, r: f32, g: f32, b: f32, x: f32, y: f32, z: f32) -> ();
+ReplacementCodeuiColor3fVertex3fvSUN glReplacementCodeuiColor3fVertex3fvSUN(rc: *const u32, c: *const f32, v: *const f32) -> ();
+ReplacementCodeuiColor4fNormal3fVertex3fSUN glReplacementCodeuiColor4fNormal3fVertex3fSUN(rc: u32, r: f32, g: f32, b: f32, a: f32, nx: f32, ny: f32, nz: f32, x: f32, y: f32, z: f32) -> ();
+ReplacementCodeuiColor4fNormal3fVertex3fvSUN glReplacementCodeuiColor4fNormal3fVertex3fvSUN(rc: *const u32, c: *const f32, n: *const f32, v: *const f32) -> ();
+ReplacementCodeuiColor4ubVertex3fSUN glReplacementCodeuiColor4ubVertex3fSUN(rc: u32, r: u8, g: u8, b: u8, a: u8, x: f32, y: f32, z: f32) -> ();
+ReplacementCodeuiColor4ubVertex3fvSUN glReplacementCodeuiColor4ubVertex3fvSUN(rc: *const u32, c: *const u8, v: *const f32) -> ();
+ReplacementCodeuiNormal3fVertex3fSUN glReplacementCodeuiNormal3fVertex3fSUN(rc: u32, nx: f32, ny: f32, nz: f32, x: f32, y: f32, z: f32) -> ();
+ReplacementCodeuiNormal3fVertex3fvSUN glReplacementCodeuiNormal3fVertex3fvSUN(rc: *const u32, n: *const f32, v: *const f32) -> ();
+ReplacementCodeuiSUN glReplacementCodeuiSUN(code: u32) -> ();
+ReplacementCodeuiTexCoord2fColor4fNormal3fVertex3fSUN glReplacementCodeuiTexCoord2fColor4fNormal3fVertex3fSUN(rc: u32, s: f32, t: f32, r: f32, g: f32, b: f32, a: f32, nx: f32, ny: f32, nz: f32, x: f32, y: f32, z: f32) -> ();
+ReplacementCodeuiTexCoord2fColor4fNormal3fVertex3fvSUN glReplacementCodeuiTexCoord2fColor4fNormal3fVertex3fvSUN(rc: *const u32, tc: *const f32, c: *const f32, n: *const f32, v: *const f32) -> ();
+ReplacementCodeuiTexCoord2fNormal3fVertex3fSUN glReplacementCodeuiTexCoord2fNormal3fVertex3fSUN(rc: u32, s: f32, t: f32, nx: f32, ny: f32, nz: f32, x: f32, y: f32, z: f32) -> ();
+ReplacementCodeuiTexCoord2fNormal3fVertex3fvSUN glReplacementCodeuiTexCoord2fNormal3fVertex3fvSUN(rc: *const u32, tc: *const f32, n: *const f32, v: *const f32) -> ();
+ReplacementCodeuiTexCoord2fVertex3fSUN glReplacementCodeuiTexCoord2fVertex3fSUN(rc: u32, s: f32, t: f32, x: f32, y: f32, z: f32) -> ();
+ReplacementCodeuiTexCoord2fVertex3fvSUN glReplacementCodeuiTexCoord2fVertex3fvSUN(rc: *const u32, tc: *const f32, v: *const f32) -> ();
+ReplacementCodeuiVertex3fSUN glReplacementCodeuiVertex3fSUN(rc: u32, x: f32, y: f32, z: f32) -> ();
+ReplacementCodeuiVertex3fvSUN glReplacementCodeuiVertex3fvSUN(rc: *const u32, v: *const f32) -> ();
+ReplacementCodeuivSUN glReplacementCodeuivSUN(code: *const u32) -> ();
+ReplacementCodeusSUN glReplacementCodeusSUN(code: u16) -> ();
+ReplacementCodeusvSUN glReplacementCodeusvSUN(code: *const u16) -> ();
+RequestResidentProgramsNV glRequestResidentProgramsNV(n: i32, programs: *const u32) -> ();
+ResetHistogram glResetHistogram(target: u32) -> ();
+ResetHistogramEXT glResetHistogramEXT(target: u32) -> ();
+ResetMemoryObjectParameterNV glResetMemoryObjectParameterNV(memory: u32, pname: u32) -> ();
+ResetMinmax glResetMinmax(target: u32) -> ();
+ResetMinmaxEXT glResetMinmaxEXT(target: u32) -> ();
+ResizeBuffersMESA glResizeBuffersMESA() -> ();
+ResolveDepthValuesNV glResolveDepthValuesNV() -> ();
+ResolveMultisampleFramebufferAPPLE glResolveMultisampleFramebufferAPPLE() -> ();
+RotatexOES glRotatexOES(angle: i32, x: i32, y: i32, z: i32) -> ();
+SampleCoveragexOES glSampleCoveragexOES(value: i32, invert: u8) -> ();
+SampleMaskEXT glSampleMaskEXT(value: f32, invert: u8) -> ();
+SampleMaskIndexedNV glSampleMaskIndexedNV(index: u32, mask: u32) -> ();
+SampleMaskSGIS glSampleMaskSGIS(value: f32, invert: u8) -> ();
+SamplePatternEXT glSamplePatternEXT(pattern: u32) -> ();
+SamplePatternSGIS glSamplePatternSGIS(pattern: u32) -> ();
+ScalexOES glScalexOES(x: i32, y: i32, z: i32) -> ();
+ScissorExclusiveArrayvNV glScissorExclusiveArrayvNV(first: u32, count: i32, v: *const i32) -> ();
+ScissorExclusiveNV glScissorExclusiveNV(x: i32, y: i32, width: i32, height: i32) -> ();
+SecondaryColorFormatNV glSecondaryColorFormatNV(size: i32, type_: u32, stride: i32) -> ();
+SecondaryColorPointerListIBM glSecondaryColorPointerListIBM(size: i32, type_: u32, stride: i32, pointer: *const *const c_void, ptrstride: i32) -> ();
+SelectPerfMonitorCountersAMD glSelectPerfMonitorCountersAMD(monitor: u32, enable: u8, group: u32, numCounters: i32, counterList: *mut u32) -> ();
+SemaphoreParameterivNV glSemaphoreParameterivNV(semaphore: u32, pname: u32, params: *const i32) -> ();
+SemaphoreParameterui64vEXT glSemaphoreParameterui64vEXT(semaphore: u32, pname: u32, params: *const u64) -> ();
+SeparableFilter2D glSeparableFilter2D(target: u32, internalformat: u32, width: i32, height: i32, format: u32, type_: u32, row: *const c_void, column: *const c_void) -> ();
+SeparableFilter2DEXT glSeparableFilter2DEXT(target: u32, internalformat: u32, width: i32, height: i32, format: u32, type_: u32, row: *const c_void, column: *const c_void) -> ();
+SetFenceAPPLE glSetFenceAPPLE(fence: u32) -> ();
+SetFenceNV glSetFenceNV(fence: u32, condition: u32) -> ();
+SetInvariantEXT glSetInvariantEXT(id: u32, type_: u32, addr: *const c_void) -> ();
+SetLocalConstantEXT glSetLocalConstantEXT(id: u32, type_: u32, addr: *const c_void) -> ();
+SetMultisamplefvAMD glSetMultisamplefvAMD(pname: u32, index: u32, val: *const f32) -> ();
+ShaderOp1EXT glShaderOp1EXT(op: u32, res: u32, arg1: u32) -> ();
+ShaderOp2EXT glShaderOp2EXT(op: u32, res: u32, arg1: u32, arg2: u32) -> ();
+ShaderOp3EXT glShaderOp3EXT(op: u32, res: u32, arg1: u32, arg2: u32, arg3: u32) -> ();
+ShadingRateImageBarrierNV glShadingRateImageBarrierNV(synchronize: u8) -> ();
+ShadingRateImagePaletteNV glShadingRateImagePaletteNV(viewport: u32, first: u32, count: i32, rates: *const u32) -> ();
+ShadingRateQCOM glShadingRateQCOM(rate: u32) -> ();
+ShadingRateSampleOrderCustomNV glShadingRateSampleOrderCustomNV(rate: u32, samples: u32, locations: *const i32) -> ();
+ShadingRateSampleOrderNV glShadingRateSampleOrderNV(order: u32) -> ();
+SharpenTexFuncSGIS glSharpenTexFuncSGIS(target: u32, n: i32, points: *const f32) -> ();
+SignalSemaphoreEXT glSignalSemaphoreEXT(semaphore: u32, numBufferBarriers: u32, buffers: *const u32, numTextureBarriers: u32, textures: *const u32, dstLayouts: *const u32) -> ();
+SignalSemaphoreui64NVX glSignalSemaphoreui64NVX(signalGpu: u32, fenceObjectCount: i32, semaphoreArray: *const u32, fenceValueArray: *const u64) -> ();
+SignalVkFenceNV glSignalVkFenceNV(vkFence: u64) -> ();
+SignalVkSemaphoreNV glSignalVkSemaphoreNV(vkSemaphore: u64) -> ();
+SpriteParameterfSGIX glSpriteParameterfSGIX(pname: u32, param: f32) -> ();
+SpriteParameterfvSGIX glSpriteParameterfvSGIX(pname: u32, params: *const f32) -> ();
+SpriteParameteriSGIX glSpriteParameteriSGIX(pname: u32, param: i32) -> ();
+SpriteParameterivSGIX glSpriteParameterivSGIX(pname: u32, params: *const i32) -> ();
+StartInstrumentsSGIX glStartInstrumentsSGIX() -> ();
+StartTilingQCOM glStartTilingQCOM(x: u32, y: u32, width: u32, height: u32, preserveMask: u32) -> ();
+StateCaptureNV glStateCaptureNV(state: u32, mode: u32) -> ();
+StencilClearTagEXT glStencilClearTagEXT(stencilTagBits: i32, stencilClearTag: u32) -> ();
+StencilFillPathInstancedNV glStencilFillPathInstancedNV(numPaths: i32, pathNameType: u32, paths: *const c_void, pathBase: u32, fillMode: u32, mask: u32, transformType: u32, transformValues: *const f32) -> ();
+StencilFillPathNV glStencilFillPathNV(path: u32, fillMode: u32, mask: u32) -> ();
+StencilOpValueAMD glStencilOpValueAMD(face: u32, value: u32) -> ();
+StencilStrokePathInstancedNV glStencilStrokePathInstancedNV(numPaths: i32, pathNameType: u32, paths: *const c_void, pathBase: u32, reference: i32, mask: u32, transformType: u32, transformValues: *const f32) -> ();
+StencilStrokePathNV glStencilStrokePathNV(path: u32, reference: i32, mask: u32) -> ();
+StencilThenCoverFillPathInstancedNV glStencilThenCoverFillPathInstancedNV(numPaths: i32, pathNameType: u32, paths: *const c_void, pathBase: u32, fillMode: u32, mask: u32, coverMode: u32, transformType: u32, transformValues: *const f32) -> ();
+StencilThenCoverFillPathNV glStencilThenCoverFillPathNV(path: u32, fillMode: u32, mask: u32, coverMode: u32) -> ();
+StencilThenCoverStrokePathInstancedNV glStencilThenCoverStrokePathInstancedNV(numPaths: i32, pathNameType: u32, paths: *const c_void, pathBase: u32, reference: i32, mask: u32, coverMode: u32, transformType: u32, transformValues: *const f32) -> ();
+StencilThenCoverStrokePathNV glStencilThenCoverStrokePathNV(path: u32, reference: i32, mask: u32, coverMode: u32) -> ();
+StopInstrumentsSGIX glStopInstrumentsSGIX(marker: i32) -> ();
+SubpixelPrecisionBiasNV glSubpixelPrecisionBiasNV(xbits: u32, ybits: u32) -> ();
+SwizzleEXT glSwizzleEXT(res: u32, in_: u32, outX: u32, outY: u32, outZ: u32, outW: u32) -> ();
+SyncTextureINTEL glSyncTextureINTEL(texture: u32) -> ();
+TagSampleBufferSGIX glTagSampleBufferSGIX() -> ();
+Tangent3bEXT glTangent3bEXT(tx: i8, ty: i8, tz: i8) -> ();
+Tangent3bvEXT glTangent3bvEXT(v: *const i8) -> ();
+Tangent3dEXT glTangent3dEXT(tx: f64, ty: f64, tz: f64) -> ();
+Tangent3dvEXT glTangent3dvEXT(v: *const f64) -> ();
+Tangent3fEXT glTangent3fEXT(tx: f32, ty: f32, tz: f32) -> ();
+Tangent3fvEXT glTangent3fvEXT(v: *const f32) -> ();
+Tangent3iEXT glTangent3iEXT(tx: i32, ty: i32, tz: i32) -> ();
+Tangent3ivEXT glTangent3ivEXT(v: *const i32) -> ();
+Tangent3sEXT glTangent3sEXT(tx: i16, ty: i16, tz: i16) -> ();
+Tangent3svEXT glTangent3svEXT(v: *const i16) -> ();
+TangentPointerEXT glTangentPointerEXT(type_: u32, stride: i32, pointer: *const c_void) -> ();
+TbufferMask3DFX glTbufferMask3DFX(mask: u32) -> ();
+TessellationFactorAMD glTessellationFactorAMD(factor: f32) -> ();
+TessellationModeAMD glTessellationModeAMD(mode: u32) -> ();
+TestFenceAPPLE glTestFenceAPPLE(fence: u32) -> u8;
+TestFenceNV glTestFenceNV(fence: u32) -> u8;
+TestObjectAPPLE glTestObjectAPPLE(object: u32, name: u32) -> u8;
+TexAttachMemoryNV glTexAttachMemoryNV(target: u32, memory: u32, offset: u64) -> ();
+TexBumpParameterfvATI glTexBumpParameterfvATI(pname: u32, param: *const f32) -> ();
+TexBumpParameterivATI glTexBumpParameterivATI(pname: u32, param: *const i32) -> ();
+TexCoord1bOES glTexCoord1bOES(s: i8) -> ();
+TexCoord1bvOES glTexCoord1bvOES(coords: *const i8) -> ();
+TexCoord1xOES glTexCoord1xOES(s: i32) -> ();
+TexCoord1xvOES glTexCoord1xvOES(coords: *const i32) -> ();
+TexCoord2bOES glTexCoord2bOES(s: i8, t: i8) -> ();
+TexCoord2bvOES glTexCoord2bvOES(coords: *const i8) -> ();
+TexCoord2fColor3fVertex3fSUN glTexCoord2fColor3fVertex3fSUN(s: f32, t: f32, r: f32, g: f32, b: f32, x: f32, y: f32, z: f32) -> ();
+TexCoord2fColor3fVertex3fvSUN glTexCoord2fColor3fVertex3fvSUN(tc: *const f32, c: *const f32, v: *const f32) -> ();
+TexCoord2fColor4fNormal3fVertex3fSUN glTexCoord2fColor4fNormal3fVertex3fSUN(s: f32, t: f32, r: f32, g: f32, b: f32, a: f32, nx: f32, ny: f32, nz: f32, x: f32, y: f32, z: f32) -> ();
+TexCoord2fColor4fNormal3fVertex3fvSUN glTexCoord2fColor4fNormal3fVertex3fvSUN(tc: *const f32, c: *const f32, n: *const f32, v: *const f32) -> ();
+TexCoord2fColor4ubVertex3fSUN glTexCoord2fColor4ubVertex3fSUN(s: f32, t: f32, r: u8, g: u8, b: u8, a: u8, x: f32, y: f32, z: f32) -> ();
+TexCoord2fColor4ubVertex3fvSUN glTexCoord2fColor4ubVertex3fvSUN(tc: *const f32, c: *const u8, v: *const f32) -> ();
+TexCoord2fNormal3fVertex3fSUN glTexCoord2fNormal3fVertex3fSUN(s: f32, t: f32, nx: f32, ny: f32, nz: f32, x: f32, y: f32, z: f32) -> ();
+TexCoord2fNormal3fVertex3fvSUN glTexCoord2fNormal3fVertex3fvSUN(tc: *const f32, n: *const f32, v: *const f32) -> ();
+TexCoord2fVertex3fSUN glTexCoord2fVertex3fSUN(s: f32, t: f32, x: f32, y: f32, z: f32) -> ();
+TexCoord2fVertex3fvSUN glTexCoord2fVertex3fvSUN(tc: *const f32, v: *const f32) -> ();
+TexCoord2xOES glTexCoord2xOES(s: i32, t: i32) -> ();
+TexCoord2xvOES glTexCoord2xvOES(coords: *const i32) -> ();
+TexCoord3bOES glTexCoord3bOES(s: i8, t: i8, r: i8) -> ();
+TexCoord3bvOES glTexCoord3bvOES(coords: *const i8) -> ();
+TexCoord3xOES glTexCoord3xOES(s: i32, t: i32, r: i32) -> ();
+TexCoord3xvOES glTexCoord3xvOES(coords: *const i32) -> ();
+TexCoord4bOES glTexCoord4bOES(s: i8, t: i8, r: i8, q: i8) -> ();
+TexCoord4bvOES glTexCoord4bvOES(coords: *const i8) -> ();
+TexCoord4fColor4fNormal3fVertex4fSUN glTexCoord4fColor4fNormal3fVertex4fSUN(s: f32, t: f32, p: f32, q: f32, r: f32, g: f32, b: f32, a: f32, nx: f32, ny: f32, nz: f32, x: f32, y: f32, z: f32, w: f32) -> ();
+TexCoord4fColor4fNormal3fVertex4fvSUN glTexCoord4fColor4fNormal3fVertex4fvSUN(tc: *const f32, c: *const f32, n: *const f32, v: *const f32) -> ();
+TexCoord4fVertex4fSUN glTexCoord4fVertex4fSUN(s: f32, t: f32, p: f32, q: f32, x: f32, y: f32, z: f32, w: f32) -> ();
+TexCoord4fVertex4fvSUN glTexCoord4fVertex4fvSUN(tc: *const f32, v: *const f32) -> ();
+TexCoord4xOES glTexCoord4xOES(s: i32, t: i32, r: i32, q: i32) -> ();
+TexCoord4xvOES glTexCoord4xvOES(coords: *const i32) -> ();
+TexCoordFormatNV glTexCoordFormatNV(size: i32, type_: u32, stride: i32) -> ();
+TexCoordPointerListIBM glTexCoordPointerListIBM(size: i32, type_: u32, stride: i32, pointer: *const *const c_void, ptrstride: i32) -> ();
+TexCoordPointervINTEL glTexCoordPointervINTEL(size: i32, type_: u32, pointer: *const *const c_void) -> ();
+TexEnvxOES glTexEnvxOES(target: u32, pname: u32, param: i32) -> ();
+TexEnvxvOES glTexEnvxvOES(target: u32, pname: u32, params: *const i32) -> ();
+TexEstimateMotionQCOM glTexEstimateMotionQCOM(ref_: u32, target: u32, output: u32) -> ();
+TexEstimateMotionRegionsQCOM glTexEstimateMotionRegionsQCOM(ref_: u32, target: u32, output: u32, mask: u32) -> ();
+TexFilterFuncSGIS glTexFilterFuncSGIS(target: u32, filter: u32, n: i32, weights: *const f32) -> ();
+TexGenfOES glTexGenfOES(coord: u32, pname: u32, param: f32) -> ();
+TexGenfvOES glTexGenfvOES(coord: u32, pname: u32, params: *const f32) -> ();
+TexGeniOES glTexGeniOES(coord: u32, pname: u32, param: i32) -> ();
+TexGenivOES glTexGenivOES(coord: u32, pname: u32, params: *const i32) -> ();
+TexGenxOES glTexGenxOES(coord: u32, pname: u32, param: i32) -> ();
+TexGenxvOES glTexGenxvOES(coord: u32, pname: u32, params: *const i32) -> ();
+TexImage2DMultisampleCoverageNV glTexImage2DMultisampleCoverageNV(target: u32, coverageSamples: i32, colorSamples: i32, internalFormat: i32, width: i32, height: i32, fixedSampleLocations: u8) -> ();
+TexImage3DMultisampleCoverageNV glTexImage3DMultisampleCoverageNV(target: u32, coverageSamples: i32, colorSamples: i32, internalFormat: i32, width: i32, height: i32, depth: i32, fixedSampleLocations: u8) -> ();
+TexImage4DSGIS glTexImage4DSGIS(target: u32, level: i32, internalformat: u32, width: i32, height: i32, depth: i32, size4d: i32, border: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TexPageCommitmentARB glTexPageCommitmentARB(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, commit: u8) -> ();
+TexPageCommitmentEXT glTexPageCommitmentEXT(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, commit: u8) -> ();
+TexPageCommitmentMemNV glTexPageCommitmentMemNV(target: u32, layer: i32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, memory: u32, offset: u64, commit: u8) -> ();
+TexParameterxOES glTexParameterxOES(target: u32, pname: u32, param: i32) -> ();
+TexParameterxvOES glTexParameterxvOES(target: u32, pname: u32, params: *const i32) -> ();
+TexRenderbufferNV glTexRenderbufferNV(target: u32, renderbuffer: u32) -> ();
+TexStorageAttribs2DEXT glTexStorageAttribs2DEXT(target: u32, levels: i32, internalformat: u32, width: i32, height: i32, attrib_list: *const i32) -> ();
+TexStorageAttribs3DEXT glTexStorageAttribs3DEXT(target: u32, levels: i32, internalformat: u32, width: i32, height: i32, depth: i32, attrib_list: *const i32) -> ();
+TexStorageMem1DEXT glTexStorageMem1DEXT(target: u32, levels: i32, internalFormat: u32, width: i32, memory: u32, offset: u64) -> ();
+TexStorageMem2DEXT glTexStorageMem2DEXT(target: u32, levels: i32, internalFormat: u32, width: i32, height: i32, memory: u32, offset: u64) -> ();
+TexStorageMem2DMultisampleEXT glTexStorageMem2DMultisampleEXT(target: u32, samples: i32, internalFormat: u32, width: i32, height: i32, fixedSampleLocations: u8, memory: u32, offset: u64) -> ();
+TexStorageMem3DEXT glTexStorageMem3DEXT(target: u32, levels: i32, internalFormat: u32, width: i32, height: i32, depth: i32, memory: u32, offset: u64) -> ();
+TexStorageMem3DMultisampleEXT glTexStorageMem3DMultisampleEXT(target: u32, samples: i32, internalFormat: u32, width: i32, height: i32, depth: i32, fixedSampleLocations: u8, memory: u32, offset: u64) -> ();
+TexStorageSparseAMD glTexStorageSparseAMD(target: u32, internalFormat: u32, width: i32, height: i32, depth: i32, layers: i32, flags: u32) -> ();
+TexSubImage4DSGIS glTexSubImage4DSGIS(target: u32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, woffset: i32, width: i32, height: i32, depth: i32, size4d: i32, format: u32, type_: u32, pixels: *const c_void) -> ();
+TextureAttachMemoryNV glTextureAttachMemoryNV(texture: u32, memory: u32, offset: u64) -> ();
+TextureColorMaskSGIS glTextureColorMaskSGIS(red: u8, green: u8, blue: u8, alpha: u8) -> ();
+TextureFoveationParametersQCOM glTextureFoveationParametersQCOM(texture: u32, layer: u32, focalPoint: u32, focalX: f32, focalY: f32, gainX: f32, gainY: f32, foveaArea: f32) -> ();
+TextureImage2DMultisampleCoverageNV glTextureImage2DMultisampleCoverageNV(texture: u32, target: u32, coverageSamples: i32, colorSamples: i32, internalFormat: i32, width: i32, height: i32, fixedSampleLocations: u8) -> ();
+TextureImage2DMultisampleNV glTextureImage2DMultisampleNV(texture: u32, target: u32, samples: i32, internalFormat: i32, width: i32, height: i32, fixedSampleLocations: u8) -> ();
+TextureImage3DMultisampleCoverageNV glTextureImage3DMultisampleCoverageNV(texture: u32, target: u32, coverageSamples: i32, colorSamples: i32, internalFormat: i32, width: i32, height: i32, depth: i32, fixedSampleLocations: u8) -> ();
+TextureImage3DMultisampleNV glTextureImage3DMultisampleNV(texture: u32, target: u32, samples: i32, internalFormat: i32, width: i32, height: i32, depth: i32, fixedSampleLocations: u8) -> ();
+TextureLightEXT glTextureLightEXT(pname: u32) -> ();
+TextureMaterialEXT glTextureMaterialEXT(face: u32, mode: u32) -> ();
+TextureNormalEXT glTextureNormalEXT(mode: u32) -> ();
+TexturePageCommitmentMemNV glTexturePageCommitmentMemNV(texture: u32, layer: i32, level: i32, xoffset: i32, yoffset: i32, zoffset: i32, width: i32, height: i32, depth: i32, memory: u32, offset: u64, commit: u8) -> ();
+TextureRangeAPPLE glTextureRangeAPPLE(target: u32, length: i32, pointer: *const c_void) -> ();
+TextureStorageMem1DEXT glTextureStorageMem1DEXT(texture: u32, levels: i32, internalFormat: u32, width: i32, memory: u32, offset: u64) -> ();
+TextureStorageMem2DEXT glTextureStorageMem2DEXT(texture: u32, levels: i32, internalFormat: u32, width: i32, height: i32, memory: u32, offset: u64) -> ();
+TextureStorageMem2DMultisampleEXT glTextureStorageMem2DMultisampleEXT(texture: u32, samples: i32, internalFormat: u32, width: i32, height: i32, fixedSampleLocations: u8, memory: u32, offset: u64) -> ();
+TextureStorageMem3DEXT glTextureStorageMem3DEXT(texture: u32, levels: i32, internalFormat: u32, width: i32, height: i32, depth: i32, memory: u32, offset: u64) -> ();
+TextureStorageMem3DMultisampleEXT glTextureStorageMem3DMultisampleEXT(texture: u32, samples: i32, internalFormat: u32, width: i32, height: i32, depth: i32, fixedSampleLocations: u8, memory: u32, offset: u64) -> ();
+TextureStorageSparseAMD glTextureStorageSparseAMD(texture: u32, target: u32, internalFormat: u32, width: i32, height: i32, depth: i32, layers: i32, flags: u32) -> ();
+TrackMatrixNV glTrackMatrixNV(target: u32, address: u32, matrix: u32, transform: u32) -> ();
+TransformFeedbackAttribsNV glTransformFeedbackAttribsNV(count: i32, attribs: *const i32, bufferMode: u32) -> ();
+TransformFeedbackStreamAttribsNV glTransformFeedbackStreamAttribsNV(count: i32, attribs: *const i32, nbuffers: i32, bufstreams: *const i32, bufferMode: u32) -> ();
+TransformFeedbackVaryingsNV glTransformFeedbackVaryingsNV(program: u32, count: i32, locations: *const i32, bufferMode: u32) -> ();
+TransformPathNV glTransformPathNV(resultPath: u32, srcPath: u32, transformType: u32, transformValues: *const f32) -> ();
+TranslatexOES glTranslatexOES(x: i32, y: i32, z: i32) -> ();
+UniformBufferEXT glUniformBufferEXT(program: u32, location: i32, buffer: u32) -> ();
+UniformHandleui64ARB glUniformHandleui64ARB(location: i32, value: u64) -> ();
+UniformHandleui64IMG glUniformHandleui64IMG(location: i32, value: u64) -> ();
+UniformHandleui64NV glUniformHandleui64NV(location: i32, value: u64) -> ();
+UniformHandleui64vARB glUniformHandleui64vARB(location: i32, count: i32, value: *const u64) -> ();
+UniformHandleui64vIMG glUniformHandleui64vIMG(location: i32, count: i32, value: *const u64) -> ();
+UniformHandleui64vNV glUniformHandleui64vNV(location: i32, count: i32, value: *const u64) -> ();
+Uniformui64NV glUniformui64NV(location: i32, value: u64) -> ();
+Uniformui64vNV glUniformui64vNV(location: i32, count: i32, value: *const u64) -> ();
+UnmapObjectBufferATI glUnmapObjectBufferATI(buffer: u32) -> ();
+UnmapTexture2DINTEL glUnmapTexture2DINTEL(texture: u32, level: i32) -> ();
+UpdateObjectBufferATI glUpdateObjectBufferATI(buffer: u32, offset: u32, size: i32, pointer: *const c_void, preserve: u32) -> ();
+UploadGpuMaskNVX glUploadGpuMaskNVX(mask: u32) -> ();
+VDPAUFiniNV glVDPAUFiniNV() -> ();
+VDPAUGetSurfaceivNV glVDPAUGetSurfaceivNV(surface: usize, pname: u32, count: i32, length: *mut i32, values: *mut i32) -> ();
+VDPAUInitNV glVDPAUInitNV(vdpDevice: *const c_void, getProcAddress: *const c_void) -> ();
+VDPAUIsSurfaceNV glVDPAUIsSurfaceNV(surface: usize) -> u8;
+VDPAUMapSurfacesNV glVDPAUMapSurfacesNV(numSurfaces: i32, surfaces: *const usize) -> ();
+VDPAURegisterOutputSurfaceNV glVDPAURegisterOutputSurfaceNV(vdpSurface: *const c_void, target: u32, numTextureNames: i32, textureNames: *const u32) -> usize;
+VDPAURegisterVideoSurfaceNV glVDPAURegisterVideoSurfaceNV(vdpSurface: *const c_void, target: u32, numTextureNames: i32, textureNames: *const u32) -> usize;
+VDPAURegisterVideoSurfaceWithPictureStructureNV glVDPAURegisterVideoSurfaceWithPictureStructureNV(vdpSurface: *const c_void, target: u32, numTextureNames: i32, textureNames: *const u32, isFrameStructure: u8) -> usize;
+VDPAUSurfaceAccessNV glVDPAUSurfaceAccessNV(surface: usize, access: u32) -> ();
+VDPAUUnmapSurfacesNV glVDPAUUnmapSurfacesNV(numSurface: i32, surfaces: *const usize) -> ();
+VDPAUUnregisterSurfaceNV glVDPAUUnregisterSurfaceNV(surface: usize) -> ();
+VariantArrayObjectATI glVariantArrayObjectATI(id: u32, type_: u32, stride: i32, buffer: u32, offset: u32) -> ();
+VariantPointerEXT glVariantPointerEXT(id: u32, type_: u32, stride: u32, addr: *const c_void) -> ();
+VariantbvEXT glVariantbvEXT(id: u32, addr: *const i8) -> ();
+VariantdvEXT glVariantdvEXT(id: u32, addr: *const f64) -> ();
+VariantfvEXT glVariantfvEXT(id: u32, addr: *const f32) -> ();
+VariantivEXT glVariantivEXT(id: u32, addr: *const i32) -> ();
+VariantsvEXT glVariantsvEXT(id: u32, addr: *const i16) -> ();
+VariantubvEXT glVariantubvEXT(id: u32, addr: *const u8) -> ();
+VariantuivEXT glVariantuivEXT(id: u32, addr: *const u32) -> ();
+VariantusvEXT glVariantusvEXT(id: u32, addr: *const u16) -> ();
+Vertex2bOES glVertex2bOES(x: i8, y: i8) -> ();
+Vertex2bvOES glVertex2bvOES(coords: *const i8) -> ();
+Vertex2xOES glVertex2xOES(x: i32) -> ();
+Vertex2xvOES glVertex2xvOES(coords: *const i32) -> ();
+Vertex3bOES glVertex3bOES(x: i8, y: i8, z: i8) -> ();
+Vertex3bvOES glVertex3bvOES(coords: *const i8) -> ();
+Vertex3xOES glVertex3xOES(x: i32, y: i32) -> ();
+Vertex3xvOES glVertex3xvOES(coords: *const i32) -> ();
+Vertex4bOES glVertex4bOES(x: i8, y: i8, z: i8, w: i8) -> ();
+Vertex4bvOES glVertex4bvOES(coords: *const i8) -> ();
+Vertex4xOES glVertex4xOES(x: i32, y: i32, z: i32) -> ();
+Vertex4xvOES glVertex4xvOES(coords: *const i32) -> ();
+VertexArrayParameteriAPPLE glVertexArrayParameteriAPPLE(pname: u32, param: i32) -> ();
+VertexArrayRangeAPPLE glVertexArrayRangeAPPLE(length: i32, pointer: *mut c_void) -> ();
+VertexArrayRangeNV glVertexArrayRangeNV(length: i32, pointer: *const c_void) -> ();
+VertexAttribArrayObjectATI glVertexAttribArrayObjectATI(index: u32, size: i32, type_: u32, normalized: u8, stride: i32, buffer: u32, offset: u32) -> ();
+VertexAttribFormatNV glVertexAttribFormatNV(index: u32, size: i32, type_: u32, normalized: u8, stride: i32) -> ();
+VertexAttribIFormatNV glVertexAttribIFormatNV(index: u32, size: i32, type_: u32, stride: i32) -> ();
+VertexAttribL1i64NV glVertexAttribL1i64NV(index: u32, x: i64) -> ();
+VertexAttribL1i64vNV glVertexAttribL1i64vNV(index: u32, v: *const i64) -> ();
+VertexAttribL1ui64ARB glVertexAttribL1ui64ARB(index: u32, x: u64) -> ();
+VertexAttribL1ui64NV glVertexAttribL1ui64NV(index: u32, x: u64) -> ();
+VertexAttribL1ui64vARB glVertexAttribL1ui64vARB(index: u32, v: *const u64) -> ();
+VertexAttribL1ui64vNV glVertexAttribL1ui64vNV(index: u32, v: *const u64) -> ();
+VertexAttribL2i64NV glVertexAttribL2i64NV(index: u32, x: i64, y: i64) -> ();
+VertexAttribL2i64vNV glVertexAttribL2i64vNV(index: u32, v: *const i64) -> ();
+VertexAttribL2ui64NV glVertexAttribL2ui64NV(index: u32, x: u64, y: u64) -> ();
+VertexAttribL2ui64vNV glVertexAttribL2ui64vNV(index: u32, v: *const u64) -> ();
+VertexAttribL3i64NV glVertexAttribL3i64NV(index: u32, x: i64, y: i64, z: i64) -> ();
+VertexAttribL3i64vNV glVertexAttribL3i64vNV(index: u32, v: *const i64) -> ();
+VertexAttribL3ui64NV glVertexAttribL3ui64NV(index: u32, x: u64, y: u64, z: u64) -> ();
+VertexAttribL3ui64vNV glVertexAttribL3ui64vNV(index: u32, v: *const u64) -> ();
+VertexAttribL4i64NV glVertexAttribL4i64NV(index: u32, x: i64, y: i64, z: i64, w: i64) -> ();
+VertexAttribL4i64vNV glVertexAttribL4i64vNV(index: u32, v: *const i64) -> ();
+VertexAttribL4ui64NV glVertexAttribL4ui64NV(index: u32, x: u64, y: u64, z: u64, w: u64) -> ();
+VertexAttribL4ui64vNV glVertexAttribL4ui64vNV(index: u32, v: *const u64) -> ();
+VertexAttribLFormatNV glVertexAttribLFormatNV(index: u32, size: i32, type_: u32, stride: i32) -> ();
+VertexAttribParameteriAMD glVertexAttribParameteriAMD(index: u32, pname: u32, param: i32) -> ();
+VertexAttribPointerNV glVertexAttribPointerNV(index: u32, fsize: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+VertexAttribs1dvNV glVertexAttribs1dvNV(index: u32, count: i32, v: *const f64) -> ();
+VertexAttribs1fvNV glVertexAttribs1fvNV(index: u32, count: i32, v: *const f32) -> ();
+VertexAttribs1svNV glVertexAttribs1svNV(index: u32, count: i32, v: *const i16) -> ();
+VertexAttribs2dvNV glVertexAttribs2dvNV(index: u32, count: i32, v: *const f64) -> ();
+VertexAttribs2fvNV glVertexAttribs2fvNV(index: u32, count: i32, v: *const f32) -> ();
+VertexAttribs2svNV glVertexAttribs2svNV(index: u32, count: i32, v: *const i16) -> ();
+VertexAttribs3dvNV glVertexAttribs3dvNV(index: u32, count: i32, v: *const f64) -> ();
+VertexAttribs3fvNV glVertexAttribs3fvNV(index: u32, count: i32, v: *const f32) -> ();
+VertexAttribs3svNV glVertexAttribs3svNV(index: u32, count: i32, v: *const i16) -> ();
+VertexAttribs4dvNV glVertexAttribs4dvNV(index: u32, count: i32, v: *const f64) -> ();
+VertexAttribs4fvNV glVertexAttribs4fvNV(index: u32, count: i32, v: *const f32) -> ();
+VertexAttribs4svNV glVertexAttribs4svNV(index: u32, count: i32, v: *const i16) -> ();
+VertexAttribs4ubvNV glVertexAttribs4ubvNV(index: u32, count: i32, v: *const u8) -> ();
+VertexBlendARB glVertexBlendARB(count: i32) -> ();
+VertexBlendEnvfATI glVertexBlendEnvfATI(pname: u32, param: f32) -> ();
+VertexBlendEnviATI glVertexBlendEnviATI(pname: u32, param: i32) -> ();
+VertexFormatNV glVertexFormatNV(size: i32, type_: u32, stride: i32) -> ();
+VertexPointerListIBM glVertexPointerListIBM(size: i32, type_: u32, stride: i32, pointer: *const *const c_void, ptrstride: i32) -> ();
+VertexPointervINTEL glVertexPointervINTEL(size: i32, type_: u32, pointer: *const *const c_void) -> ();
+VertexStream1dATI glVertexStream1dATI(stream: u32, x: f64) -> ();
+VertexStream1dvATI glVertexStream1dvATI(stream: u32, coords: *const f64) -> ();
+VertexStream1fATI glVertexStream1fATI(stream: u32, x: f32) -> ();
+VertexStream1fvATI glVertexStream1fvATI(stream: u32, coords: *const f32) -> ();
+VertexStream1iATI glVertexStream1iATI(stream: u32, x: i32) -> ();
+VertexStream1ivATI glVertexStream1ivATI(stream: u32, coords: *const i32) -> ();
+VertexStream1sATI glVertexStream1sATI(stream: u32, x: i16) -> ();
+VertexStream1svATI glVertexStream1svATI(stream: u32, coords: *const i16) -> ();
+VertexStream2dATI glVertexStream2dATI(stream: u32, x: f64, y: f64) -> ();
+VertexStream2dvATI glVertexStream2dvATI(stream: u32, coords: *const f64) -> ();
+VertexStream2fATI glVertexStream2fATI(stream: u32, x: f32, y: f32) -> ();
+VertexStream2fvATI glVertexStream2fvATI(stream: u32, coords: *const f32) -> ();
+VertexStream2iATI glVertexStream2iATI(stream: u32, x: i32, y: i32) -> ();
+VertexStream2ivATI glVertexStream2ivATI(stream: u32, coords: *const i32) -> ();
+VertexStream2sATI glVertexStream2sATI(stream: u32, x: i16, y: i16) -> ();
+VertexStream2svATI glVertexStream2svATI(stream: u32, coords: *const i16) -> ();
+VertexStream3dATI glVertexStream3dATI(stream: u32, x: f64, y: f64, z: f64) -> ();
+VertexStream3dvATI glVertexStream3dvATI(stream: u32, coords: *const f64) -> ();
+VertexStream3fATI glVertexStream3fATI(stream: u32, x: f32, y: f32, z: f32) -> ();
+VertexStream3fvATI glVertexStream3fvATI(stream: u32, coords: *const f32) -> ();
+VertexStream3iATI glVertexStream3iATI(stream: u32, x: i32, y: i32, z: i32) -> ();
+VertexStream3ivATI glVertexStream3ivATI(stream: u32, coords: *const i32) -> ();
+VertexStream3sATI glVertexStream3sATI(stream: u32, x: i16, y: i16, z: i16) -> ();
+VertexStream3svATI glVertexStream3svATI(stream: u32, coords: *const i16) -> ();
+VertexStream4dATI glVertexStream4dATI(stream: u32, x: f64, y: f64, z: f64, w: f64) -> ();
+VertexStream4dvATI glVertexStream4dvATI(stream: u32, coords: *const f64) -> ();
+VertexStream4fATI glVertexStream4fATI(stream: u32, x: f32, y: f32, z: f32, w: f32) -> ();
+VertexStream4fvATI glVertexStream4fvATI(stream: u32, coords: *const f32) -> ();
+VertexStream4iATI glVertexStream4iATI(stream: u32, x: i32, y: i32, z: i32, w: i32) -> ();
+VertexStream4ivATI glVertexStream4ivATI(stream: u32, coords: *const i32) -> ();
+VertexStream4sATI glVertexStream4sATI(stream: u32, x: i16, y: i16, z: i16, w: i16) -> ();
+VertexStream4svATI glVertexStream4svATI(stream: u32, coords: *const i16) -> ();
+VertexWeightPointerEXT glVertexWeightPointerEXT(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+VertexWeightfEXT glVertexWeightfEXT(weight: f32) -> ();
+VertexWeightfvEXT glVertexWeightfvEXT(weight: *const f32) -> ();
+VideoCaptureNV glVideoCaptureNV(video_capture_slot: u32, sequence_num: *mut u32, capture_time: *mut u64) -> u32;
+VideoCaptureStreamParameterdvNV glVideoCaptureStreamParameterdvNV(video_capture_slot: u32, stream: u32, pname: u32, params: *const f64) -> ();
+VideoCaptureStreamParameterfvNV glVideoCaptureStreamParameterfvNV(video_capture_slot: u32, stream: u32, pname: u32, params: *const f32) -> ();
+VideoCaptureStreamParameterivNV glVideoCaptureStreamParameterivNV(video_capture_slot: u32, stream: u32, pname: u32, params: *const i32) -> ();
+ViewportPositionWScaleNV glViewportPositionWScaleNV(index: u32, xcoeff: f32, ycoeff: f32) -> ();
+ViewportSwizzleNV glViewportSwizzleNV(index: u32, swizzlex: u32, swizzley: u32, swizzlez: u32, swizzlew: u32) -> ();
+WaitSemaphoreEXT glWaitSemaphoreEXT(semaphore: u32, numBufferBarriers: u32, buffers: *const u32, numTextureBarriers: u32, textures: *const u32, srcLayouts: *const u32) -> ();
+WaitSemaphoreui64NVX glWaitSemaphoreui64NVX(waitGpu: u32, fenceObjectCount: i32, semaphoreArray: *const u32, fenceValueArray: *const u64) -> ();
+WaitVkSemaphoreNV glWaitVkSemaphoreNV(vkSemaphore: u64) -> ();
+WeightPathsNV glWeightPathsNV(resultPath: u32, numPaths: i32, paths: *const u32, weights: *const f32) -> ();
+WeightPointerARB glWeightPointerARB(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+WeightPointerOES glWeightPointerOES(size: i32, type_: u32, stride: i32, pointer: *const c_void) -> ();
+WeightbvARB glWeightbvARB(size: i32, weights: *const i8) -> ();
+WeightdvARB glWeightdvARB(size: i32, weights: *const f64) -> ();
+WeightfvARB glWeightfvARB(size: i32, weights: *const f32) -> ();
+WeightivARB glWeightivARB(size: i32, weights: *const i32) -> ();
+WeightsvARB glWeightsvARB(size: i32, weights: *const i16) -> ();
+WeightubvARB glWeightubvARB(size: i32, weights: *const u8) -> ();
+WeightuivARB glWeightuivARB(size: i32, weights: *const u32) -> ();
+WeightusvARB glWeightusvARB(size: i32, weights: *const u16) -> ();
+WindowRectanglesEXT glWindowRectanglesEXT(mode: u32, count: i32, box_: *const i32) -> ();
+WriteMaskEXT glWriteMaskEXT(res: u32, in_: u32, outX: u32, outY: u32, outZ: u32, outW: u32) -> ();
+GlxBindTexImageEXT glXBindTexImageEXT(dpy: *mut usize, drawable: usize, buffer: i32, attrib_list: *const i32) -> ();
+GlxBlitContextFramebufferAMD glXBlitContextFramebufferAMD(dstCtx: usize, srcX0: i32, srcY0: i32, srcX1: i32, srcY1: i32, dstX0: i32, dstY0: i32, dstX1: i32, dstY1: i32, mask: u32, filter: u32) -> ();
+GlxCopyContext glXCopyContext(dpy: *mut usize, src: usize, dst: usize, mask: usize) -> ();
+GlxCopyImageSubDataNV glXCopyImageSubDataNV(dpy: *mut usize, srcCtx: usize, srcName: u32, srcTarget: u32, srcLevel: i32, srcX: i32, srcY: i32, srcZ: i32, dstCtx: usize, dstName: u32, dstTarget: u32, dstLevel: i32, dstX: i32, dstY: i32, dstZ: i32, width: i32, height: i32, depth: i32) -> ();
+GlxUseXFont glXUseXFont(font: usize, first: i32, count: i32, list: i32) -> ();
+} } }

@@ -1,0 +1,20 @@
+//! What capture and replay both ask of an OpenGL driver.
+//!
+//! Every `unsafe fn` here needs the [`Driver`]'s context to be current, outside `glBegin` and `glEnd`. Each takes the
+//! driver's own names, and leaves the context's state as it was unless it says otherwise.
+#![allow(clippy::missing_safety_doc)]
+
+pub mod arrays;
+mod buffers;
+mod context;
+mod errors;
+mod framebuffers;
+mod interface;
+pub mod pixels;
+pub mod pointers;
+mod readback;
+
+pub use buffers::buffer_binding;
+pub use context::Driver;
+pub use framebuffers::{Attached, PictureShape, texture_binding};
+pub use readback::readback_rows;
