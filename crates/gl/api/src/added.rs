@@ -109,7 +109,15 @@ impl ClientArray {
 
     pub fn append_to(&self, out: &mut Vec<u8>) {
         let ClientArray { array, index, size, kind, reading, stride, origin } = *self;
-        out.extend(bytes_of(&[array.into(), index.into(), size.into(), kind.into(), reading.into(), stride.into(), origin]));
+        out.extend(bytes_of(&[
+            array.into(),
+            index.into(),
+            size.into(),
+            kind.into(),
+            reading.into(),
+            stride.into(),
+            origin,
+        ]));
     }
 
     pub fn all_in(bytes: &[u8]) -> impl Iterator<Item = Self> {

@@ -112,7 +112,10 @@ impl<'a> Call<'a> {
     pub fn all_in(log: &'a [u8]) -> impl Iterator<Item = Result<Self, Malformed>> {
         wire::Log::new(log).map(|entry| {
             let (number, bytes) = entry?;
-            Call::decode(Command::from_number(number).ok_or_else(|| Malformed(format!("command {number} is not defined")))?, bytes)
+            Call::decode(
+                Command::from_number(number).ok_or_else(|| Malformed(format!("command {number} is not defined")))?,
+                bytes,
+            )
         })
     }
 
@@ -169,7 +172,9 @@ impl<'a> Call<'a> {
     /// Every object that the arguments name.
     pub fn names(&self) -> impl Iterator<Item = (Kind, u32)> {
         let kinds = (0..self.values.len()).filter_map(|place| Some((place, self.kind(place)?)));
-        kinds.flat_map(|(place, kind)| self.elements(place).map(move |name| (kind, name))).filter(|&(_, name)| name != 0)
+        kinds
+            .flat_map(|(place, kind)| self.elements(place).map(move |name| (kind, name)))
+            .filter(|&(_, name)| name != 0)
     }
 }
 

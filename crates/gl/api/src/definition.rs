@@ -150,7 +150,12 @@ impl Definition {
 
 /// One line for each command, in the order of their names. A program uses few, so each is parsed when it is needed.
 static LINES: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    include_str!("generated/definitions.json").lines().skip(1).take(COMMAND_COUNT).map(|line| line.trim_end_matches(',')).collect()
+    include_str!("generated/definitions.json")
+        .lines()
+        .skip(1)
+        .take(COMMAND_COUNT)
+        .map(|line| line.trim_end_matches(','))
+        .collect()
 });
 
 struct Parsed {

@@ -26,7 +26,20 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Kind; 12] = {
         use Kind::*;
-        [Texture, Buffer, Renderbuffer, Program, Sampler, List, AssemblyProgram, Framebuffer, VertexArray, ProgramPipeline, TransformFeedback, Query]
+        [
+            Texture,
+            Buffer,
+            Renderbuffer,
+            Program,
+            Sampler,
+            List,
+            AssemblyProgram,
+            Framebuffer,
+            VertexArray,
+            ProgramPipeline,
+            TransformFeedback,
+            Query,
+        ]
     };
 
     /// Whether it belongs to a share group rather than to one context.

@@ -22,7 +22,11 @@ pub fn enum_name(group: &str, value: u32) -> String {
     let any = || match value {
         0 => Some("GL_NONE"),
         1..0x100 => None,
-        _ => NAMES.get(&value)?.iter().map(|&(name, _)| name).find(|name| !name.contains("_BIT") || name.contains("_BITS")),
+        _ => NAMES
+            .get(&value)?
+            .iter()
+            .map(|&(name, _)| name)
+            .find(|name| !name.contains("_BIT") || name.contains("_BITS")),
     };
     name_in_group(group, value).or_else(any).map_or_else(|| format!("{value:#x}"), String::from)
 }

@@ -63,7 +63,8 @@ impl Driver {
     /// Every slot that the context has.
     pub unsafe fn array_slots(&self) -> Vec<Slot> {
         let fixed = FIXED.iter().filter(|_| self.compatibility).flat_map(|&[array, ..]| {
-            (0..if array == gl::TEXTURE_COORD_ARRAY { self.unsigned(gl::MAX_TEXTURE_COORDS) } else { 1 }).map(move |unit| (array, unit))
+            (0..if array == gl::TEXTURE_COORD_ARRAY { self.unsigned(gl::MAX_TEXTURE_COORDS) } else { 1 })
+                .map(move |unit| (array, unit))
         });
         fixed.chain((0..self.unsigned(gl::MAX_VERTEX_ATTRIBS)).map(|index| (GENERIC, index))).collect()
     }
@@ -99,12 +100,22 @@ impl Driver {
             Some(&[_, size, kind, stride, address, buffer]) => self.in_slot(slot, || {
                 self.GetPointerv(address, &mut pointer);
                 let kind = if kind == 0 { gl::UNSIGNED_BYTE } else { self.unsigned(kind) };
-                [if size < 5 { size } else { self.unsigned(size) }, kind, self.unsigned(stride), self.unsigned(buffer), 0, 0]
+                [
+                    if size < 5 { size } else { self.unsigned(size) },
+                    kind,
+                    self.unsigned(stride),
+                    self.unsigned(buffer),
+                    0,
+                    0,
+                ]
             }),
             None => {
                 self.GetVertexAttribPointerv(index, gl::VERTEX_ATTRIB_ARRAY_POINTER, &mut pointer);
                 let ask = |pname| Driver::ask(|out| self.GetVertexAttribiv(index, pname, out)) as u32;
-                let (kind, has_divisor) = (ask(gl::VERTEX_ATTRIB_ARRAY_TYPE), self.has(33, 30, &["ARB_instanced_arrays", "EXT_instanced_arrays"]));
+                let (kind, has_divisor) = (
+                    ask(gl::VERTEX_ATTRIB_ARRAY_TYPE),
+                    self.has(33, 30, &["ARB_instanced_arrays", "EXT_instanced_arrays"]),
+                );
                 let reading = if self.has(30, 30, &["EXT_gpu_shader4"]) && ask(gl::VERTEX_ATTRIB_ARRAY_INTEGER) != 0 {
                     ClientArray::INTEGER
                 } else if kind == gl::DOUBLE && self.has(43, 0, &[]) && ask(gl::VERTEX_ATTRIB_ARRAY_LONG) != 0 {
@@ -112,11 +123,31 @@ impl Driver {
                 } else {
                     ask(gl::VERTEX_ATTRIB_ARRAY_NORMALIZED)
                 };
-                let [size, stride, buffer] = [gl::VERTEX_ATTRIB_ARRAY_SIZE, gl::VERTEX_ATTRIB_ARRAY_STRIDE, gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING].map(ask);
-                [size, kind, stride, buffer, reading, if has_divisor { ask(gl::VERTEX_ATTRIB_ARRAY_DIVISOR) } else { 0 }]
+                let [size, stride, buffer] = [
+                    gl::VERTEX_ATTRIB_ARRAY_SIZE,
+                    gl::VERTEX_ATTRIB_ARRAY_STRIDE,
+                    gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING,
+                ]
+                .map(ask);
+                [
+                    size,
+                    kind,
+                    stride,
+                    buffer,
+                    reading,
+                    if has_divisor { ask(gl::VERTEX_ATTRIB_ARRAY_DIVISOR) } else { 0 },
+                ]
             }
         };
-        let format = ClientArray { array, index, size: size as i32, kind, reading, stride: stride as i32, origin: pointer as i64 };
+        let format = ClientArray {
+            array,
+            index,
+            size: size as i32,
+            kind,
+            reading,
+            stride: stride as i32,
+            origin: pointer as i64,
+        };
         Array { format, buffer, divisor }
     }
 
@@ -132,6 +163,7 @@ impl Driver {
         if self.has(43, 30, &["ARB_ES3_compatibility"]) && self.IsEnabled(gl::PRIMITIVE_RESTART_FIXED_INDEX) != 0 {
             return Some(u32::MAX >> (32 - 8 * element_bytes(1, kind).clamp(1, 4)));
         }
-        (self.has(31, 0, &[]) && self.IsEnabled(gl::PRIMITIVE_RESTART) != 0).then(|| self.unsigned(gl::PRIMITIVE_RESTART_INDEX))
+        (self.has(31, 0, &[]) && self.IsEnabled(gl::PRIMITIVE_RESTART) != 0)
+            .then(|| self.unsigned(gl::PRIMITIVE_RESTART_INDEX))
     }
 }

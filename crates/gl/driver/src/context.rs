@@ -55,7 +55,9 @@ impl Driver {
             errors: Errors::default(),
         };
         driver.extensions = match driver.version {
-            30.. => (0..driver.unsigned(gl::NUM_EXTENSIONS)).map(|index| text(gl.GetStringi(gl::EXTENSIONS, index))).collect(),
+            30.. => (0..driver.unsigned(gl::NUM_EXTENSIONS))
+                .map(|index| text(gl.GetStringi(gl::EXTENSIONS, index)))
+                .collect(),
             _ => driver.string(gl::EXTENSIONS).split_whitespace().map(String::from).collect(),
         };
         driver.known = driver.extensions.iter().map(|name| name.trim_start_matches("GL_").into()).collect();
@@ -82,7 +84,8 @@ impl Driver {
 
     /// Whether it has this version of desktop GL, this version of ES, or one of these extensions. Zero is never.
     pub fn has(&self, desktop: u32, es: u32, extensions: &[&str]) -> bool {
-        (1..=self.version).contains(if self.es { &es } else { &desktop }) || extensions.iter().any(|name| self.has_extension(name))
+        (1..=self.version).contains(if self.es { &es } else { &desktop })
+            || extensions.iter().any(|name| self.has_extension(name))
     }
 
     pub unsafe fn string(&self, pname: u32) -> String {

@@ -86,17 +86,22 @@ impl Driver {
     /// Of the framebuffer object that is bound to `target`. `target_of` gives a texture's target.
     pub unsafe fn attached(&self, target: u32, point: u32, target_of: impl Fn(u32) -> u32) -> Option<Attached> {
         let ask = |pname| Driver::ask(|out| self.GetFramebufferAttachmentParameteriv(target, point, pname, out)) as u32;
-        let is_texture = Some(ask(gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE)).filter(|&kind| kind != gl::NONE)? == gl::TEXTURE;
+        let is_texture =
+            Some(ask(gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE)).filter(|&kind| kind != gl::NONE)? == gl::TEXTURE;
         let name = ask(gl::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME);
         let [width, height, samples] = if is_texture {
             let (target, level) = (target_of(name), ask(gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL) as i32);
             let face = if target == gl::TEXTURE_CUBE_MAP { gl::TEXTURE_CUBE_MAP_POSITIVE_X } else { target };
             let of_level = |pname| Driver::ask(|out| self.GetTexLevelParameteriv(face, level, pname, out)) as u32;
-            let [width, height, samples] = self.with_texture(target, name, || [gl::TEXTURE_WIDTH, gl::TEXTURE_HEIGHT, gl::TEXTURE_SAMPLES].map(of_level));
+            let [width, height, samples] = self.with_texture(target, name, || {
+                [gl::TEXTURE_WIDTH, gl::TEXTURE_HEIGHT, gl::TEXTURE_SAMPLES].map(of_level)
+            });
             [width, if target == gl::TEXTURE_1D_ARRAY { 1 } else { height }, samples]
         } else {
             let ask = |pname| Driver::ask(|out| self.GetRenderbufferParameteriv(gl::RENDERBUFFER, pname, out)) as u32;
-            self.with_renderbuffer(name, || [gl::RENDERBUFFER_WIDTH, gl::RENDERBUFFER_HEIGHT, gl::RENDERBUFFER_SAMPLES].map(ask))
+            self.with_renderbuffer(name, || {
+                [gl::RENDERBUFFER_WIDTH, gl::RENDERBUFFER_HEIGHT, gl::RENDERBUFFER_SAMPLES].map(ask)
+            })
         };
         Some(Attached { is_texture, name, size: [width, height], samples })
     }
@@ -122,7 +127,8 @@ impl Driver {
                 0 => gl::FRONT,
                 _ => gl::COLOR_ATTACHMENT0,
             };
-            let before = self.has(10, 30, &[]).then(|| self.unsigned(gl::READ_BUFFER)).filter(|&before| before != wanted);
+            let before =
+                self.has(10, 30, &[]).then(|| self.unsigned(gl::READ_BUFFER)).filter(|&before| before != wanted);
             before.inspect(|_| self.ReadBuffer(wanted));
             PACK.tightly(self, || {
                 (buffer != 0).then(|| self.BindBuffer(PACK.buffer, buffer));

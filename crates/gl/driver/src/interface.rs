@@ -23,11 +23,14 @@ impl Driver {
         let (none, text) = (std::ptr::null_mut(), |name: &CString| name.to_string_lossy().into_owned());
         let uniform = |index| {
             let (mut size, mut kind) = (0, 0);
-            let name = name_from(|room, out| self.GetActiveUniform(program, index, room, none, &mut size, &mut kind, out));
+            let name =
+                name_from(|room, out| self.GetActiveUniform(program, index, room, none, &mut size, &mut kind, out));
             let mut variable = Variable { name: text(&name), kind, locations: Vec::new() };
             let first = match name.is_empty() {
                 // SPIR-V need not name its uniforms.
-                true => Driver::ask(|out| self.GetProgramResourceiv(program, gl::UNIFORM, index, 1, &gl::LOCATION, 1, none, out)),
+                true => Driver::ask(|out| {
+                    self.GetProgramResourceiv(program, gl::UNIFORM, index, 1, &gl::LOCATION, 1, none, out)
+                }),
                 false => self.GetUniformLocation(program, name.as_ptr()),
             };
             let location = |element: i32| match CString::new(variable.element_name(element as usize)) {
@@ -39,26 +42,43 @@ impl Driver {
         };
         let attribute = |index| {
             let (mut size, mut kind) = (0, 0);
-            let name = name_from(|room, out| self.GetActiveAttrib(program, index, room, none, &mut size, &mut kind, out));
+            let name =
+                name_from(|room, out| self.GetActiveAttrib(program, index, room, none, &mut size, &mut kind, out));
             Variable { name: text(&name), kind, locations: vec![self.GetAttribLocation(program, name.as_ptr())] }
         };
         let has_resources = self.has(43, 31, &["ARB_program_interface_query"]);
         let resources = |list| {
-            let count = has_resources.then(|| Driver::ask(|out| self.GetProgramInterfaceiv(program, list, gl::ACTIVE_RESOURCES, out)));
-            (0..count.unwrap_or(0) as u32).map(move |index| text(&name_from(|room, out| self.GetProgramResourceName(program, list, index, room, none, out))))
+            let count = has_resources
+                .then(|| Driver::ask(|out| self.GetProgramInterfaceiv(program, list, gl::ACTIVE_RESOURCES, out)));
+            (0..count.unwrap_or(0) as u32).map(move |index| {
+                text(&name_from(|room, out| self.GetProgramResourceName(program, list, index, room, none, out)))
+            })
         };
         let output = |(name, index)| {
-            let ask = |property| Driver::ask(|out| self.GetProgramResourceiv(program, gl::PROGRAM_OUTPUT, index, 1, &property, 1, none, out));
+            let ask = |property| {
+                Driver::ask(|out| {
+                    self.GetProgramResourceiv(program, gl::PROGRAM_OUTPUT, index, 1, &property, 1, none, out)
+                })
+            };
             let locations = vec![ask(gl::LOCATION), if self.es { 0 } else { ask(gl::LOCATION_INDEX) }];
-            (ask(gl::REFERENCED_BY_FRAGMENT_SHADER) != 0).then(|| Variable { name, kind: ask(gl::TYPE) as u32, locations })
+            (ask(gl::REFERENCED_BY_FRAGMENT_SHADER) != 0).then(|| Variable {
+                name,
+                kind: ask(gl::TYPE) as u32,
+                locations,
+            })
         };
-        let blocks = if self.has(31, 30, &["ARB_uniform_buffer_object"]) { count(gl::ACTIVE_UNIFORM_BLOCKS) } else { 0..0 };
+        let blocks =
+            if self.has(31, 30, &["ARB_uniform_buffer_object"]) { count(gl::ACTIVE_UNIFORM_BLOCKS) } else { 0..0 };
         Interface {
             linked: true,
             uniforms: count(gl::ACTIVE_UNIFORMS).filter_map(uniform).collect(),
             attributes: count(gl::ACTIVE_ATTRIBUTES).map(attribute).collect(),
             outputs: resources(gl::PROGRAM_OUTPUT).zip(0..).filter_map(output).collect(),
-            uniform_blocks: blocks.map(|index| text(&name_from(|room, out| self.GetActiveUniformBlockName(program, index, room, none, out)))).collect(),
+            uniform_blocks: blocks
+                .map(|index| {
+                    text(&name_from(|room, out| self.GetActiveUniformBlockName(program, index, room, none, out)))
+                })
+                .collect(),
             storage_blocks: resources(gl::SHADER_STORAGE_BLOCK).collect(),
         }
     }
@@ -66,8 +86,14 @@ impl Driver {
     /// Asks that the next link put attributes and outputs where an interface has them.
     pub unsafe fn bind_interface(&self, program: u32, interface: &Interface) {
         let placed = |one: &Variable| {
-            let name = CString::new(one.name.strip_suffix("[0]").unwrap_or(&one.name)).ok().filter(|name| !name.as_bytes().starts_with(b"gl_"))?;
-            Some((name, u32::try_from(*one.locations.first()?).ok()?, one.locations.get(1).map_or(0, |&index| index.max(0) as u32)))
+            let name = CString::new(one.name.strip_suffix("[0]").unwrap_or(&one.name))
+                .ok()
+                .filter(|name| !name.as_bytes().starts_with(b"gl_"))?;
+            Some((
+                name,
+                u32::try_from(*one.locations.first()?).ok()?,
+                one.locations.get(1).map_or(0, |&index| index.max(0) as u32),
+            ))
         };
         for (name, location, _) in interface.attributes.iter().filter_map(placed) {
             self.BindAttribLocation(program, location, name.as_ptr());

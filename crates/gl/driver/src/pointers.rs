@@ -42,16 +42,30 @@ pub unsafe fn is_offset(driver: &Driver, length: Length) -> bool {
         Length::Packed => PACK.has_buffer(driver),
         Length::Vertices => driver.integer(gl::ARRAY_BUFFER_BINDING) != 0,
         Length::Indices | Length::IndexLists => driver.integer(gl::ELEMENT_ARRAY_BUFFER_BINDING) != 0,
-        Length::Indirect => driver.has(40, 31, &["ARB_draw_indirect"]) && driver.integer(gl::DRAW_INDIRECT_BUFFER_BINDING) != 0,
-        Length::QueryResult => driver.has(44, 0, &["ARB_query_buffer_object"]) && driver.integer(gl::QUERY_BUFFER_BINDING) != 0,
+        Length::Indirect => {
+            driver.has(40, 31, &["ARB_draw_indirect"]) && driver.integer(gl::DRAW_INDIRECT_BUFFER_BINDING) != 0
+        }
+        Length::QueryResult => {
+            driver.has(44, 0, &["ARB_query_buffer_object"]) && driver.integer(gl::QUERY_BUFFER_BINDING) != 0
+        }
         _ => false,
     }
 }
 
 fn values_of(pname: u32) -> usize {
     match pname {
-        gl::TEXTURE_BORDER_COLOR | gl::TEXTURE_SWIZZLE_RGBA | gl::TEXTURE_ENV_COLOR | gl::TEXTURE_CROP_RECT_OES | gl::FOG_COLOR => 4,
-        gl::AMBIENT | gl::DIFFUSE | gl::SPECULAR | gl::POSITION | gl::EMISSION | gl::AMBIENT_AND_DIFFUSE | gl::LIGHT_MODEL_AMBIENT => 4,
+        gl::TEXTURE_BORDER_COLOR
+        | gl::TEXTURE_SWIZZLE_RGBA
+        | gl::TEXTURE_ENV_COLOR
+        | gl::TEXTURE_CROP_RECT_OES
+        | gl::FOG_COLOR => 4,
+        gl::AMBIENT
+        | gl::DIFFUSE
+        | gl::SPECULAR
+        | gl::POSITION
+        | gl::EMISSION
+        | gl::AMBIENT_AND_DIFFUSE
+        | gl::LIGHT_MODEL_AMBIENT => 4,
         gl::OBJECT_PLANE | gl::EYE_PLANE | gl::PATCH_DEFAULT_OUTER_LEVEL => 4,
         gl::SPOT_DIRECTION | gl::COLOR_INDEXES | gl::POINT_DISTANCE_ATTENUATION => 3,
         gl::PATCH_DEFAULT_INNER_LEVEL => 2,
@@ -84,7 +98,13 @@ pub unsafe fn rows(driver: &Driver, call: Words, place: usize) -> Rows {
         Length::Count(count, times) => at(count).saturating_mul(times as usize),
         Length::Text(length) => length.map_or(0, at),
         Length::ByPname => values_of(call.unsigned("pname")),
-        Length::ClearValue => if call.unsigned("buffer") == gl::COLOR { 4 } else { 1 },
+        Length::ClearValue => {
+            if call.unsigned("buffer") == gl::COLOR {
+                4
+            } else {
+                1
+            }
+        }
         Length::Texel => pixel_bytes(call.unsigned("format"), call.unsigned("type")),
         Length::Lists => count("n") * type_bytes(call.unsigned("type")),
         Length::PixelMap => count("mapsize"),
@@ -102,13 +122,22 @@ pub unsafe fn rows(driver: &Driver, call: Words, place: usize) -> Rows {
             call.count("drawcount").unwrap_or(1).checked_sub(1).map_or(0, |before| before * stride + record)
         }
         Length::Image | Length::Compressed if is_proxy(call.unsigned("target")) => 0,
-        Length::Compressed => UNPACK.compressed_rows(driver, call.size(), call.count("depth")).map_or(0, |rows| rows.end()).max(count("imageSize")),
+        Length::Compressed => UNPACK
+            .compressed_rows(driver, call.size(), call.count("depth"))
+            .map_or(0, |rows| rows.end())
+            .max(count("imageSize")),
         Length::Image => {
             let size = if call.command == Command::PolygonStipple { [32; 2] } else { call.size() };
             let kind = call.named("type").map_or(gl::BITMAP, |kind| kind as u32);
             return UNPACK.rows(driver, call.unsigned("format"), kind, size, call.count("depth"));
         }
-        Length::Texts(_) | Length::Null | Length::Omitted | Length::Given | Length::Vertices | Length::Packed | Length::QueryResult => 0,
+        Length::Texts(_)
+        | Length::Null
+        | Length::Omitted
+        | Length::Given
+        | Length::Vertices
+        | Length::Packed
+        | Length::QueryResult => 0,
     };
     Rows::plain(elements.saturating_mul(parameter.element.bytes()))
 }

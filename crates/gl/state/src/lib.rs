@@ -65,7 +65,16 @@ impl State {
             || programs::follows(command)
             || matches!(
                 command.original(),
-                Begin | End | NewList | EndList | DeleteLists | GenLists | PushDebugGroup | PopDebugGroup | NamedStringARB | DeleteNamedStringARB
+                Begin
+                    | End
+                    | NewList
+                    | EndList
+                    | DeleteLists
+                    | GenLists
+                    | PushDebugGroup
+                    | PopDebugGroup
+                    | NamedStringARB
+                    | DeleteNamedStringARB
             )
     }
 
@@ -108,14 +117,19 @@ impl State {
         match call.command.original() {
             AddedMakeCurrent => (context.draw, context.read) = (call.get(0), call.get(1)),
             AddedInterface => context.next_interface = Some(added::described(call)?),
-            Begin => context.in_primitive = call.get::<u32>(0) <= gl::PATCHES && !context.description.es && !context.description.core,
+            Begin => {
+                context.in_primitive =
+                    call.get::<u32>(0) <= gl::PATCHES && !context.description.es && !context.description.core
+            }
             End => context.in_primitive = false,
             PushDebugGroup => context.groups.push(call.text(3)),
             PopDebugGroup => _ = context.groups.pop(),
             UseProgram if is_executed => context.program = call.get(0),
             BindProgramPipeline => context.pipeline = call.get(0),
             BindFramebuffer if call.get::<u32>(0) != gl::READ_FRAMEBUFFER => context.draw_framebuffer = call.get(1),
-            DeleteFramebuffers if call.elements::<u32>(1).any(|name| name == context.draw_framebuffer) => context.draw_framebuffer = 0,
+            DeleteFramebuffers if call.elements::<u32>(1).any(|name| name == context.draw_framebuffer) => {
+                context.draw_framebuffer = 0
+            }
             NamedStringARB => _ = self.includes.insert((group, call.text(2)), call.text(4)),
             DeleteNamedStringARB => _ = self.includes.remove(&(group, call.text(1))),
             NewList | EndList | DeleteLists | GenLists => self.follow_lists(id, call),
@@ -129,7 +143,8 @@ impl State {
     fn destroy_context(&mut self, id: Id) {
         let Some(Context { description: added::Context { group, .. }, .. }) = self.contexts.remove(&id) else { return };
         let is_last = self.contexts.values().all(|other| other.description.group != group);
-        self.objects.retain(|key, _| if key.kind.is_shared() { !is_last || key.scope != group } else { key.scope != id });
+        self.objects
+            .retain(|key, _| if key.kind.is_shared() { !is_last || key.scope != group } else { key.scope != id });
         self.includes.retain(|&(scope, _), _| !is_last || scope != group);
     }
 }

@@ -27,20 +27,57 @@ pub struct Compiling {
 pub fn is_compiled(command: Command) -> bool {
     use Command::*;
     const AT_ONCE: [&str; 22] = [
-        "glGen", "glCreate", "glDelete", "Pointer", "ClientState", "ClientAttrib", "VertexArray", "VertexAttribArray", "VertexBuffer",
-        "BufferData", "BufferSubData", "BufferStorage", "glBindBuffer", "Renderbuffer", "glFramebuffer", "glNamedFramebuffer", "Label",
-        "glPixelStore", "tachShader", "DataLocation", "AttribFormat", "glVertexBinding",
+        "glGen",
+        "glCreate",
+        "glDelete",
+        "Pointer",
+        "ClientState",
+        "ClientAttrib",
+        "VertexArray",
+        "VertexAttribArray",
+        "VertexBuffer",
+        "BufferData",
+        "BufferSubData",
+        "BufferStorage",
+        "glBindBuffer",
+        "Renderbuffer",
+        "glFramebuffer",
+        "glNamedFramebuffer",
+        "Label",
+        "glPixelStore",
+        "tachShader",
+        "DataLocation",
+        "AttribFormat",
+        "glVertexBinding",
     ];
     let (original, definition) = (command.original(), command.original().definition());
-    let is_made = definition.parameters.iter().any(|one| one.output) || matches!(definition.returns, Some(Type::Name(_)));
+    let is_made =
+        definition.parameters.iter().any(|one| one.output) || matches!(definition.returns, Some(Type::Name(_)));
     matches!(definition.effect, Effect::State | Effect::Draw | Effect::Clear | Effect::Copy)
         && !is_made
         && !AT_ONCE.iter().any(|part| definition.name.contains(part))
         && !matches!(
             original,
-            NewList | EndList | Flush | Finish | RenderMode | ClientActiveTexture | InterleavedArrays | BindFramebuffer | ShaderSource
-                | CompileShader | LinkProgram | BindAttribLocation | ProgramBinary | TransformFeedbackVaryings | BindProgramPipeline
-                | PushDebugGroup | PopDebugGroup | DebugMessageInsert | PrimitiveRestartIndex | VertexAttribBinding
+            NewList
+                | EndList
+                | Flush
+                | Finish
+                | RenderMode
+                | ClientActiveTexture
+                | InterleavedArrays
+                | BindFramebuffer
+                | ShaderSource
+                | CompileShader
+                | LinkProgram
+                | BindAttribLocation
+                | ProgramBinary
+                | TransformFeedbackVaryings
+                | BindProgramPipeline
+                | PushDebugGroup
+                | PopDebugGroup
+                | DebugMessageInsert
+                | PrimitiveRestartIndex
+                | VertexAttribBinding
         )
 }
 
@@ -66,12 +103,17 @@ impl State {
         match call.command {
             Command::NewList if context.compiling.is_none() && call.get::<u32>(0) != 0 => {
                 let mode = Some(call.get(1)).filter(|mode| matches!(*mode, gl::COMPILE | gl::COMPILE_AND_EXECUTE));
-                context.compiling = mode.map(|mode| Compiling { name: call.get(0), executes: mode != gl::COMPILE, list: List::default() });
+                context.compiling = mode.map(|mode| Compiling {
+                    name: call.get(0),
+                    executes: mode != gl::COMPILE,
+                    list: List::default(),
+                });
             }
             Command::EndList => {
                 if let Some(Compiling { name, list, executes }) = context.compiling.take() {
                     context.in_primitive &= executes;
-                    self.objects.entry(Key { name, ..key }).or_insert_with(|| Object::new(Command::NewList)).list = Some(Arc::new(list));
+                    self.objects.entry(Key { name, ..key }).or_insert_with(|| Object::new(Command::NewList)).list =
+                        Some(Arc::new(list));
                 }
             }
             Command::GenLists if call.result != 0 => {

@@ -17,7 +17,9 @@ impl Key {
     /// The number that users know it by: its name, followed by two digits for its kind. Scopes after the first come
     /// in front. Renderbuffer 0 of a scope stands for the colour of the drawable with that id, and texture 0 for its depth.
     pub fn id(self) -> u64 {
-        (self.scope.saturating_sub(1).wrapping_mul(10_000_000_000).wrapping_add(self.name.into())).wrapping_mul(100).wrapping_add(self.kind as u64)
+        (self.scope.saturating_sub(1).wrapping_mul(10_000_000_000).wrapping_add(self.name.into()))
+            .wrapping_mul(100)
+            .wrapping_add(self.kind as u64)
     }
 
     pub fn of_id(id: u64) -> Option<Key> {
@@ -59,13 +61,32 @@ fn life(command: Command) -> Life {
     use Command::*;
     let (original, definition) = (command.original(), command.definition());
     match original {
-        BindTexture | BindBuffer | BindBufferBase | BindBufferRange | BindFramebuffer | BindRenderbuffer | BindProgramARB
-        | BeginQuery | BeginQueryIndexed | QueryCounter | TextureView | BindMultiTextureEXT | BindBufferOffsetEXT => Life::MakeIfNew,
-        DeleteTextures | DeleteBuffers | DeleteRenderbuffers | DeleteSamplers | DeleteProgramsARB | DeleteFramebuffers
-        | DeleteVertexArrays | DeleteProgramPipelines | DeleteTransformFeedbacks | DeleteQueries => Life::Delete,
+        BindTexture | BindBuffer | BindBufferBase | BindBufferRange | BindFramebuffer | BindRenderbuffer
+        | BindProgramARB | BeginQuery | BeginQueryIndexed | QueryCounter | TextureView | BindMultiTextureEXT
+        | BindBufferOffsetEXT => Life::MakeIfNew,
+        DeleteTextures
+        | DeleteBuffers
+        | DeleteRenderbuffers
+        | DeleteSamplers
+        | DeleteProgramsARB
+        | DeleteFramebuffers
+        | DeleteVertexArrays
+        | DeleteProgramPipelines
+        | DeleteTransformFeedbacks
+        | DeleteQueries => Life::Delete,
         _ => match definition.parameters.as_slice() {
-            [.., last] if last.output && matches!(last.element, Type::Name(_)) && definition.effect == Effect::State => Life::Make,
-            [first, ..] if matches!(first.element, Type::Name(_)) && definition.effect != Effect::Ask && definition.name.ends_with("EXT") => Life::MakeIfNew,
+            [.., last]
+                if last.output && matches!(last.element, Type::Name(_)) && definition.effect == Effect::State =>
+            {
+                Life::Make
+            }
+            [first, ..]
+                if matches!(first.element, Type::Name(_))
+                    && definition.effect != Effect::Ask
+                    && definition.name.ends_with("EXT") =>
+            {
+                Life::MakeIfNew
+            }
             _ => Life::Other,
         },
     }
@@ -73,7 +94,8 @@ fn life(command: Command) -> Life {
 
 pub(crate) fn follows(command: Command) -> bool {
     use Command::*;
-    life(command) != Life::Other || matches!(command.original(), ObjectLabel | LabelObjectEXT | BindProgramPipeline | ActiveShaderProgram)
+    life(command) != Life::Other
+        || matches!(command.original(), ObjectLabel | LabelObjectEXT | BindProgramPipeline | ActiveShaderProgram)
 }
 
 impl State {
@@ -99,7 +121,9 @@ impl State {
         match original {
             Command::ObjectLabel | Command::LabelObjectEXT => {
                 let key = self.key(context, Kind::of_identifier(call.get(0)), call.get(1));
-                self.objects.entry(key).and_modify(|object| object.label = Some(call.text(3)).filter(|text| !text.is_empty()));
+                self.objects
+                    .entry(key)
+                    .and_modify(|object| object.label = Some(call.text(3)).filter(|text| !text.is_empty()));
             }
             Command::ActiveShaderProgram => {
                 let key = self.key(context, Kind::ProgramPipeline, call.get(0));

@@ -10,7 +10,12 @@ use std::sync::Arc;
 pub enum ShaderCode {
     Glsl(Arc<str>),
     /// From `glShaderBinary`. SPIR-V also has its entry point, and its constants' ids and values.
-    Binary { format: u32, bytes: Arc<[u8]>, entry_point: String, constants: Vec<(u32, u32)> },
+    Binary {
+        format: u32,
+        bytes: Arc<[u8]>,
+        entry_point: String,
+        constants: Vec<(u32, u32)>,
+    },
 }
 
 #[derive(Clone, Default)]
@@ -57,9 +62,23 @@ pub(crate) fn follows(command: Command) -> bool {
     use Command::*;
     matches!(
         command.original(),
-        CreateShader | CreateProgram | CreateShaderProgramv | CreateShaderProgramEXT | ShaderSource | ShaderBinary | SpecializeShader
-            | CompileShader | CompileShaderIncludeARB | AttachShader | DetachShader | DeleteShader | DeleteProgram | LinkProgram
-            | ProgramBinary | GetProgramBinary | UseProgram
+        CreateShader
+            | CreateProgram
+            | CreateShaderProgramv
+            | CreateShaderProgramEXT
+            | ShaderSource
+            | ShaderBinary
+            | SpecializeShader
+            | CompileShader
+            | CompileShaderIncludeARB
+            | AttachShader
+            | DetachShader
+            | DeleteShader
+            | DeleteProgram
+            | LinkProgram
+            | ProgramBinary
+            | GetProgramBinary
+            | UseProgram
     ) || is_setting(command)
 }
 
@@ -67,7 +86,11 @@ fn is_setting(command: Command) -> bool {
     use Command::*;
     matches!(
         command.original(),
-        BindAttribLocation | BindFragDataLocation | BindFragDataLocationIndexed | TransformFeedbackVaryings | ProgramParameteri
+        BindAttribLocation
+            | BindFragDataLocation
+            | BindFragDataLocationIndexed
+            | TransformFeedbackVaryings
+            | ProgramParameteri
     )
 }
 
@@ -106,9 +129,11 @@ impl State {
             CreateProgram => _ = self.objects.insert(made, Object { program: Some(Box::default()), ..object }),
             CreateShaderProgramv | CreateShaderProgramEXT => {
                 let mut program = Program::default();
-                framelens_gl_api::call!(ProgramParameteri(made.name, gl::PROGRAM_SEPARABLE, 1)).append_to(&mut program.settings);
+                framelens_gl_api::call!(ProgramParameteri(made.name, gl::PROGRAM_SEPARABLE, 1))
+                    .append_to(&mut program.settings);
                 let code = ShaderCode::Glsl(call.text(call.values.len() - 1).into());
-                let (stages, settings) = (vec![LinkedStage { stage: call.get(0), shader: 0, code }], program.settings.clone());
+                let (stages, settings) =
+                    (vec![LinkedStage { stage: call.get(0), shader: 0, code }], program.settings.clone());
                 self.objects.insert(made, Object { program: Some(Box::new(program)), ..object });
                 self.link(context, made, Linked { stages, settings, ..Linked::default() })?;
             }
@@ -126,7 +151,9 @@ impl State {
                     (*entry_point, *constants) = (call.text(1), call.elements(3).zip(call.elements(4)).collect());
                 }
             }
-            CompileShader | CompileShaderIncludeARB => self.shader_mut(key).map(|shader| shader.compiled = shader.source.clone())?,
+            CompileShader | CompileShaderIncludeARB => {
+                self.shader_mut(key).map(|shader| shader.compiled = shader.source.clone())?
+            }
             AttachShader | DetachShader => {
                 let attached = &mut self.program_mut(key)?.attached;
                 attached.retain(|&name| name != call.get::<u32>(1));
@@ -143,7 +170,8 @@ impl State {
                     let shader = self.objects.get(&Key { name, ..key })?.shader.as_ref()?;
                     Some(LinkedStage { stage: shader.stage, shader: name, code: shader.compiled.clone()? })
                 };
-                let (stages, settings) = (program.attached.iter().filter_map(stage).collect(), program.settings.clone());
+                let (stages, settings) =
+                    (program.attached.iter().filter_map(stage).collect(), program.settings.clone());
                 self.link(context, key, Linked { stages, settings, ..Linked::default() })?;
             }
             GetProgramBinary if !call.bytes(4).is_empty() => {
@@ -152,14 +180,20 @@ impl State {
             }
             ProgramBinary => {
                 let known = self.binaries.get(&checksum(call.bytes(2))).map(|linked| Linked::clone(linked));
-                self.link(context, key, Linked { binary: Some((call.get(1), call.bytes(2).into())), ..known.unwrap_or_default() })?;
+                self.link(
+                    context,
+                    key,
+                    Linked { binary: Some((call.get(1), call.bytes(2).into())), ..known.unwrap_or_default() },
+                )?;
             }
             _ if is_setting(call.command) => {
                 let (settings, mut new) = (&mut self.program_mut(key)?.settings, Vec::new());
                 call.append_to(&mut new);
                 // A program that is linked again and again repeats them.
                 let older = std::mem::take(settings);
-                let others = Call::all_in(&older).flatten().filter(|old| (old.command, &old.values) != (call.command, &call.values));
+                let others = Call::all_in(&older)
+                    .flatten()
+                    .filter(|old| (old.command, &old.values) != (call.command, &call.values));
                 others.for_each(|old| old.append_to(settings));
                 settings.extend(new);
             }

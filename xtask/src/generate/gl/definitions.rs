@@ -35,7 +35,8 @@ fn place(command: &Command, name: &str) -> Option<usize> {
 
 fn element(command: &Command, of: &Declaration, annotations: &Annotations) -> Result<Value> {
     let is_name = matches!(of.base.as_str(), "GLuint" | "GLhandleARB");
-    let class = row(&annotations.names.rows, &command.result.name, &of.name).or(of.class.as_deref()).filter(|_| is_name);
+    let class =
+        row(&annotations.names.rows, &command.result.name, &of.name).or(of.class.as_deref()).filter(|_| is_name);
     let group = of.group.clone().unwrap_or_default();
     Ok(match (class, of.base.as_str()) {
         (Some(class), _) => match class.strip_prefix("by ") {
@@ -86,7 +87,12 @@ fn length(command: &Command, of: &Declaration, is_question: bool, annotations: &
 }
 
 /// The parameters and the result. `names` has the parameters' names, and `command` is what it is an alias of.
-pub fn signature(names: &Command, command: &Command, effect: &str, annotations: &Annotations) -> Result<(Value, Value)> {
+pub fn signature(
+    names: &Command,
+    command: &Command,
+    effect: &str,
+    annotations: &Annotations,
+) -> Result<(Value, Value)> {
     let mut parameters = Vec::new();
     for (of, Declaration { name, .. }) in command.parameters.iter().zip(&names.parameters) {
         parameters.push(if of.pointers == 0 {

@@ -12,8 +12,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// Where Debian's khronos-api and python3-glad put them.
-const REGISTRIES: [&str; 3] =
-    ["/usr/share/khronos-api/gl.xml", "/usr/share/khronos-api/glx.xml", "/usr/lib/python3/dist-packages/glad/files/egl.xml"];
+const REGISTRIES: [&str; 3] = [
+    "/usr/share/khronos-api/gl.xml",
+    "/usr/share/khronos-api/glx.xml",
+    "/usr/lib/python3/dist-packages/glad/files/egl.xml",
+];
 
 const HEADER: &str = "// Written by `cargo xtask generate` from gl.xml, glx.xml and egl.xml, which are copyright\n\
                       // The Khronos Group Inc. and licensed under Apache-2.0. Do not edit.\n\n";
@@ -46,7 +49,9 @@ fn matches(patterns: &str, text: &str) -> bool {
     fn one(pattern: &str, text: &str) -> bool {
         match pattern.split_once('*') {
             None => pattern == text,
-            Some((start, rest)) => text.strip_prefix(start).is_some_and(|text| (0..=text.len()).any(|at| one(rest, &text[at..]))),
+            Some((start, rest)) => {
+                text.strip_prefix(start).is_some_and(|text| (0..=text.len()).any(|at| one(rest, &text[at..])))
+            }
         }
     }
     patterns.split('|').any(|pattern| one(pattern, text))
@@ -74,7 +79,8 @@ pub fn files() -> Result<Vec<(PathBuf, String)>> {
         let effect = effect.map_or("state", |rule| &rule.effect);
         let mut definition = json!({"name": name, "effect": "unrecorded"});
         if is_recorded(name) && effect != "unrecorded" {
-            let (parameters, returns) = definitions::signature(command, &registry.commands[&same_as], effect, &annotations)?;
+            let (parameters, returns) =
+                definitions::signature(command, &registry.commands[&same_as], effect, &annotations)?;
             definition = json!({"name": name, "effect": effect, "parameters": parameters});
             let more = [("returns", returns), ("same_as", Some(same_as).filter(|other| other != name).into())];
             more.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(key, value)| definition[key] = value);
@@ -89,7 +95,9 @@ pub fn files() -> Result<Vec<(PathBuf, String)>> {
         all.insert(name.clone(), json!({"name": name, "effect": "added", "parameters": parameters}));
     }
     let variants: String = all.keys().map(|name| rust::variant(name) + ",\n").collect();
-    let list = |name, lines| format!("#[macro_export]\nmacro_rules! {name} {{ ($each:ident) => {{ $each! {{\n{lines}}} }} }}\n");
+    let list = |name, lines| {
+        format!("#[macro_export]\nmacro_rules! {name} {{ ($each:ident) => {{ $each! {{\n{lines}}} }} }}\n")
+    };
     let commands = format!(
         "#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]\n#[repr(u16)]\npub enum Command {{\n{variants}}}\n\n\
          pub const COMMAND_COUNT: usize = {};\n\n{}\n{}",

@@ -40,8 +40,11 @@ pub struct Registry {
 
 fn declaration(node: Node) -> Result<Declaration> {
     let name = node.children().find(|child| child.has_tag_name("name")).context("a declaration has no name")?;
-    let around: String =
-        node.descendants().filter(|one| one.is_text() && one.parent() != Some(name)).filter_map(|one| one.text()).collect();
+    let around: String = node
+        .descendants()
+        .filter(|one| one.is_text() && one.parent() != Some(name))
+        .filter_map(|one| one.text())
+        .collect();
     let attribute = |key| node.attribute(key).map(String::from);
     let before_array = around.split('[').next().unwrap_or_default().replace('*', " ");
     let words: Vec<_> = before_array.split_whitespace().filter(|&word| word != "const").collect();
@@ -57,7 +60,9 @@ fn declaration(node: Node) -> Result<Declaration> {
 }
 
 fn named<'a>(node: Node<'a, 'a>, tag: &'a str) -> impl Iterator<Item = String> + 'a {
-    node.descendants().filter(move |one| one.has_tag_name(tag)).filter_map(|one| one.attribute("name").map(String::from))
+    node.descendants()
+        .filter(move |one| one.has_tag_name(tag))
+        .filter_map(|one| one.attribute("name").map(String::from))
 }
 
 impl Registry {
@@ -76,14 +81,19 @@ impl Registry {
                     }
                 }
                 "feature" => self.core.extend(named(part, "command").chain(named(part, "enum"))),
-                "extensions" => self.extensions.extend(
-                    items.map(|one| (one.attribute("name").unwrap_or_default().into(), named(one, "command").collect())),
-                ),
+                "extensions" => self
+                    .extensions
+                    .extend(items.map(|one| {
+                        (one.attribute("name").unwrap_or_default().into(), named(one, "command").collect())
+                    })),
                 "enums" => self.constants.extend(items.filter_map(|one| {
                     let value = one.attribute("value")?;
                     Some(Constant {
                         name: one.attribute("name")?.into(),
-                        value: value.strip_prefix("0x").map_or_else(|| value.parse(), |hex| u32::from_str_radix(hex, 16)).ok()?,
+                        value: value
+                            .strip_prefix("0x")
+                            .map_or_else(|| value.parse(), |hex| u32::from_str_radix(hex, 16))
+                            .ok()?,
                         groups: one.attribute("group").unwrap_or_default().into(),
                     })
                 })),
