@@ -13,6 +13,8 @@ pub enum Fact {
     Unrecorded(String),
     /// Why recording ended before the program did.
     Stopped(String),
+    /// The device that computed the first keyframe's contents, where that was not the program's.
+    TrimmedOn(String),
 }
 
 #[derive(Serialize, Deserialize, Clone, Debug, PartialEq, Default)]

@@ -140,6 +140,10 @@ impl Outline {
         self.facts.iter().find_map(|fact| if let Fact::Stopped(why) = fact { Some(why.as_str()) } else { None })
     }
 
+    pub fn trimmed_on(&self) -> Option<&str> {
+        self.facts.iter().find_map(|fact| if let Fact::TrimmedOn(name) = fact { Some(name.as_str()) } else { None })
+    }
+
     pub fn hidden_extensions(&self) -> Vec<&str> {
         let lists =
             self.facts.iter().filter_map(|fact| if let Fact::Hidden(names) = fact { Some(names) } else { None });

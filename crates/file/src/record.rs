@@ -35,7 +35,8 @@ pub enum Head {
         checksum: u64,
     },
     Picture(Picture),
-    /// The checksum of an earlier picture, which follows when the GPU has finished it.
+    /// The checksum of an earlier picture, which follows when the GPU has finished it. The body is the picture's
+    /// signature, or empty.
     Checksum {
         picture: u64,
         value: u64,

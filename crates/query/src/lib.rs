@@ -130,6 +130,20 @@ pub struct Check {
     pub resource: ResourceId,
     pub recorded: u64,
     pub replayed: u64,
+    pub comparison: Comparison,
+}
+
+/// How two checksums that differ are to be judged.
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Comparison {
+    /// The driver is the program's, and must give the same bytes.
+    #[default]
+    Exact,
+    /// The driver is another, and the pictures' signatures are this far apart.
+    Distance(u8),
+    /// The driver is another, and there are no signatures to compare.
+    Impossible,
 }
 
 #[derive(Serialize, Deserialize, schemars::JsonSchema, Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ mod encode;
 mod flat;
 mod table;
 mod view;
+mod walk;
 pub mod wire;
 
 pub use bumpalo::Bump as Arena;
@@ -18,6 +19,7 @@ pub use encode::{Scope, Source, Span, encode};
 pub use flat::Flat;
 pub use table::{Layout, Schema};
 pub use view::{Names, show_bytes, show_float, show_value, view};
+pub use walk::walk;
 
 /// How deeply structures may nest, counting extension chains. Vulkan needs 6.
 pub const MAX_DEPTH: usize = 16;

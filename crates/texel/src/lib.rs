@@ -2,8 +2,10 @@
 
 mod decode;
 mod encode;
+mod signature;
 mod srgb;
 
+pub use signature::signature_distance;
 pub use srgb::{linear_to_srgb, srgb_to_linear};
 
 use serde::{Deserialize, Serialize};

@@ -61,3 +61,21 @@ fn srgb_matches_known_points() {
     assert!((linear_to_srgb(0.18) - 0.461356).abs() < 1e-6);
     assert!((linear_to_srgb(srgb_to_linear(0.01)) - 0.01).abs() < 1e-12);
 }
+
+#[test]
+fn a_signature_holds_the_mean_of_each_cell() {
+    // The left cell is black in its upper quarter and else orange. The right one is blue.
+    let colour = |index: usize| match (index % 32, index / 32) {
+        (16.., _) => [0.0, 0.0, 1.0, 1.0],
+        (_, ..4) => [0.0; 4],
+        _ => [0.8, 0.4, 0.0, 1.0],
+    };
+    let (bytes, halves) = ([(Blue, 8), (Green, 8), (Red, 8), (Alpha, 8)], [(Red, 16), (Green, 16), (Blue, 16)]);
+    for format in [format(Unorm, &bytes), format(Float, &halves)] {
+        let texels: Vec<u8> = (0..32 * 16).flat_map(|index| format.encode(colour(index))).collect();
+        assert_eq!(format.signature(32, 16, &texels), [153, 77, 0, 0, 0, 255]);
+        assert_eq!(format.signature(32, 17, &texels), []);
+    }
+    assert_eq!(signature_distance(&[1, 9, 5], &[3, 2, 5]), Some(7));
+    assert_eq!([signature_distance(&[], &[]), signature_distance(&[1], &[1, 1])], [None; 2]);
+}

@@ -83,7 +83,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
             counted(without_picture, "frame")
         ));
     }
-    let verified = verification.as_ref().map(|verification| verification.verdict == Verdict::Matches);
+    let verified = verification.as_ref().map(Verification::has_passed);
     if json {
         output::print_json(
             &serde_json::json!({"frames": frames, "screenshots": screenshots.len(), "verified": verified, "verification": verification}),
@@ -98,15 +98,32 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
 }
 
 fn explain(verification: &Verification, frames: FrameRange) -> Vec<String> {
-    let Verification { verdict, pictures, readbacks, first_difference } = verification;
+    let Verification { verdict, pictures, readbacks, first_difference, tolerance } = verification;
     let compared = [counted(pictures.compared, "picture"), counted(readbacks.compared, "readback")];
+    let distance = tolerance.map_or(String::new(), |tolerance| {
+        format!(
+            "on this other driver, the mean colour of a part of a picture is up to {} of 255 levels from the program's; the tolerance is {}",
+            tolerance.largest, tolerance.allowed
+        )
+    });
+    let unjudged =
+        [(pictures, "picture"), (readbacks, "readback")].into_iter().filter(|(count, _)| count.not_comparable > 0);
+    let unjudged = unjudged.map(|(count, what)| {
+        format!(
+            "cannot compare {}: the bytes differ, and the capture has only their checksum",
+            counted(count.not_comparable, what)
+        )
+    });
     let Some(first) = first_difference else {
-        return vec![match verdict {
+        let summary = match verdict {
             Verdict::Matches => format!("verified {frames}: {} and {} match the program's", compared[0], compared[1]),
+            Verdict::Close => format!("verified {frames} within a tolerance: {} compared", compared[0]),
+            Verdict::CannotCompare => format!("not verified: {frames} cannot be judged on another driver"),
             _ => format!(
                 "not verified: there is nothing to compare in {frames}, because the program showed and read back nothing, or was recorded with --no-checksums"
             ),
-        }];
+        };
+        return [summary].into_iter().chain((*verdict == Verdict::Close).then_some(distance)).chain(unjudged).collect();
     };
     let place = first.frame.map_or(format!("the work after frame {}", frames.last), |frame| format!("frame {frame}"));
     let what = match first.subject {
@@ -117,9 +134,11 @@ fn explain(verification: &Verification, frames: FrameRange) -> Vec<String> {
         Verdict::NotDeterministic => {
             "the program is not deterministic: replays of the same calls differ from each other there"
         }
+        _ if tolerance.is_some() => &distance,
         _ => "the replay is wrong, or this driver computes differently: every replay gives the same other result",
     };
     let totals =
         format!("{} of {} and {} of {} differ", pictures.different, compared[0], readbacks.different, compared[1]);
-    vec![format!("not verified: {place} is the first to differ, in {what}"), cause.into(), totals]
+    let summary = format!("not verified: {place} is the first to differ, in {what}");
+    [summary, cause.into(), totals].into_iter().chain(unjudged).collect()
 }

@@ -108,6 +108,12 @@ impl Slice {
         })
     }
 
+    /// Empty for a format whose texels cannot be read one by one.
+    pub fn signature(&self, texels: &[u8]) -> Vec<u8> {
+        let format = Format::of(self.format).and_then(|format| format.texels(self.aspect));
+        format.map_or(Vec::new(), |format| format.signature(self.extent.width, self.extent.height, texels))
+    }
+
     fn layers(&self) -> vk::ImageSubresourceLayers {
         let (mip_level, base_array_layer) = (self.range.base_mip_level, self.range.base_array_layer);
         vk::ImageSubresourceLayers { aspect_mask: self.aspect, mip_level, base_array_layer, layer_count: 1 }

@@ -1,4 +1,4 @@
-//! The checksum of each frame's picture. The GPU copies the picture, and a thread of ours hashes the copy.
+//! The checksum and signature of each frame's picture. The GPU copies the picture, and a thread of ours hashes the copy.
 
 use crate::device::{self, Device};
 use crate::recorder::Recorder;
@@ -38,6 +38,7 @@ pub struct Pictures {
 pub struct Copy {
     device: Arc<Device>,
     transfer: Transfer,
+    slice: Slice,
     serial: u64,
     work: u64,
 }
@@ -66,7 +67,7 @@ pub unsafe fn prepare(
         transfer.destroy(gpu);
         return None;
     }
-    Some(Copy { device: Arc::clone(device), transfer, serial, work: recorder.state.progress.latest() + 1 })
+    Some(Copy { device: Arc::clone(device), transfer, slice, serial, work: recorder.state.progress.latest() + 1 })
 }
 
 impl Copy {
@@ -98,11 +99,12 @@ impl Copy {
     }
 
     unsafe fn hash(self) {
-        let Copy { device, transfer, serial, .. } = self;
+        let Copy { device, transfer, slice, serial, .. } = self;
         if let Ok(Some(bytes)) = transfer.wait(&device.gpu, Duration::MAX) {
             let head = Head::Checksum { picture: serial, value: checksum(bytes) };
+            let signature = slice.signature(bytes);
             device.session().record(|recorder| {
-                recorder.stream.append(&head, &[]);
+                recorder.stream.append(&head, &signature);
                 Ok(())
             });
         }

@@ -67,7 +67,8 @@ impl Executor<'_> {
     fn new_check(&mut self, subject: Subject, resource: Id) -> Option<Check> {
         self.proof.checks += 1;
         let (ordinal, frame) = (self.proof.checks, self.frames.contains(self.frame).then_some(self.frame));
-        let check = Check { ordinal, frame, subject, resource: ResourceId(resource), recorded: 0, replayed: 0 };
+        let (resource, comparison) = (ResourceId(resource), Default::default());
+        let check = Check { ordinal, frame, subject, resource, recorded: 0, replayed: 0, comparison };
         (self.is_wanted() && self.wanted().is_some_and(|wanted| wanted.checks)).then_some(check)
     }
 
