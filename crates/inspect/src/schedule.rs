@@ -49,6 +49,11 @@ fn lists(edit: &mut Edit) -> impl Iterator<Item = &mut Vec<EventRange>> {
     [&mut edit.only].into_iter().chain(disabled)
 }
 
+fn ranges(edit: &Edit) -> impl Iterator<Item = &EventRange> {
+    let disabled = if let Alteration::Disable { events } = &edit.change { events.as_slice() } else { &[] };
+    edit.only.iter().chain(disabled)
+}
+
 /// The events that some edits name, so that an engine can turn groups and passes into ranges.
 pub fn named_ranges(edits: &mut [Edit]) -> impl Iterator<Item = &mut EventRange> {
     edits.iter_mut().flat_map(lists).flatten()
@@ -56,7 +61,7 @@ pub fn named_ranges(edits: &mut [Edit]) -> impl Iterator<Item = &mut EventRange>
 
 /// The frames in which some edits name events, in order.
 pub fn named_frames(edits: &[Edit]) -> Vec<u32> {
-    let mut frames: Vec<u32> = named_ranges(&mut edits.to_vec()).map(|range| range.frame).collect();
+    let mut frames: Vec<u32> = edits.iter().flat_map(ranges).map(|range| range.frame).collect();
     frames.sort_unstable();
     frames.dedup();
     frames
@@ -120,10 +125,7 @@ impl Schedule {
 
     /// The number of the next event of a frame that may be treated otherwise than this one.
     pub fn next_change(&self, after: EventId) -> Option<u64> {
-        let lists = self.edits.iter().flat_map(|edit| {
-            [edit.only.as_slice(), if let Alteration::Disable { events } = &edit.change { events } else { &[] }]
-        });
-        let ranges = lists.flatten().filter(|range| range.frame == after.frame);
+        let ranges = self.edits.iter().flat_map(ranges).filter(|range| range.frame == after.frame);
         ranges.flat_map(|range| [range.first, range.last.saturating_add(1)]).filter(|&edge| edge > after.number).min()
     }
 

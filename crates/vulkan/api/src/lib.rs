@@ -15,7 +15,7 @@ mod names;
 pub use call::{Call, schema};
 pub use commands::{Arguments, Command, Intercept, Level, Returned, Typed, args};
 pub use dispatch::Dispatch;
-pub use lists::{EXTENSIONS, HandleKind, Rule};
+pub use lists::{EXTENSIONS, HandleKind, PROVIDED, Rule, is_provided};
 pub use names::VulkanNames;
 pub use vulkanalia_sys as vk;
 

@@ -47,6 +47,14 @@ macro_rules! structures {
 
 include!("generated/lists.rs");
 
+/// The device extensions that the layer provides where the driver does not, with their versions.
+pub const PROVIDED: [(&str, u32); 3] =
+    [("VK_EXT_debug_marker", 4), ("VK_EXT_frame_boundary", 1), ("VK_EXT_tooling_info", 1)];
+
+pub fn is_provided(extension: &str) -> bool {
+    PROVIDED.iter().any(|(provided, _)| *provided == extension)
+}
+
 impl HandleKind {
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]

@@ -12,7 +12,9 @@ use framelens_file::Fact;
 use framelens_recorder::warn;
 use framelens_schema::Arena;
 use framelens_vulkan_api::vk::layer::{LayerDeviceCreateInfo, LayerFunction};
-use framelens_vulkan_api::{Arguments, Call, Dispatch, HandleKind, Level, Raw, Returned, Typed, chain, vk};
+use framelens_vulkan_api::{
+    Arguments, Call, Dispatch, HandleKind, Level, Raw, Returned, Typed, chain, is_provided, vk,
+};
 use framelens_vulkan_driver::{Gpu, PhysicalDevice, edit_names, requested_extensions};
 use parking_lot::RwLock;
 use std::ffi::CStr;
@@ -83,8 +85,7 @@ pub unsafe fn create(instance: &Arc<Instance>, call: &mut Call) -> i64 {
     let Typed::CreateDevice(amended) = copy.typed() else { return failed };
     let info = &mut *amended.create_info.cast_mut();
     let Some((next, adopt)) = take_loader_links(&*original.create_info, info, &arena) else { return failed };
-    let is_only_ours =
-        |name: &str| offers::PROVIDED.iter().any(|(provided, _)| *provided == name) && !physical.offers(name);
+    let is_only_ours = |name: &str| is_provided(name) && !physical.offers(name);
     edit_names(
         &mut info.enabled_extension_names,
         &mut info.enabled_extension_count,

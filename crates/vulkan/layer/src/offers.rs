@@ -1,15 +1,13 @@
 //! What the program is told that it can use: only what we record, and a few extensions of our own.
 
 use framelens_vulkan_api::{
-    Call, Command, Dispatch, EXTENSIONS, Returned, Typed, chain, enumerate, schema, slice_mut, text, vk,
+    Call, Command, Dispatch, EXTENSIONS, PROVIDED, Returned, Typed, chain, enumerate, is_provided, schema, slice_mut,
+    text, vk,
 };
 use parking_lot::Mutex;
 use std::ffi::{CStr, c_char, c_void};
 
 pub const LAYER_NAME: &str = "VK_LAYER_FRAMELENS_capture";
-/// The device extensions that we provide where the driver does not, with their versions.
-pub const PROVIDED: [(&str, u32); 3] =
-    [("VK_EXT_debug_marker", 4), ("VK_EXT_frame_boundary", 1), ("VK_EXT_tooling_info", 1)];
 
 static HIDDEN_INSTANCE_EXTENSIONS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
@@ -72,7 +70,6 @@ pub unsafe fn answer(next: &Dispatch, call: &mut Call) -> i64 {
                     next.enumerate_device_extension_properties(a.physical_device, a.layer_name, count, out)
                 });
             }
-            let is_provided = |name: &str| PROVIDED.iter().any(|(provided, _)| *provided == name);
             shown.retain(|one| {
                 is_recorded(&one.extension_name.to_string()) && !is_provided(&one.extension_name.to_string())
             });

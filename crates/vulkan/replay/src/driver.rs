@@ -6,7 +6,7 @@ use crate::listener::Listener;
 use crate::{Result, bad_request, unsupported};
 use framelens_query::{DeviceInfo, Replies, Reply};
 use framelens_schema::Arena;
-use framelens_vulkan_api::{Dispatch, EXTENSIONS, Level, Raw, chain, check, enumerate, vk};
+use framelens_vulkan_api::{Dispatch, EXTENSIONS, Level, Raw, chain, check, enumerate, is_provided, vk};
 use framelens_vulkan_driver::{Gpu, PhysicalDevice, edit_names};
 use framelens_vulkan_measure::loader;
 use std::ptr::null;
@@ -113,13 +113,10 @@ impl Instance {
         inspects: bool,
         arena: &Arena,
     ) -> Result<(Gpu, Abilities)> {
-        // The layer provided these where the driver did not.
-        let is_ours =
-            |name: &str| ["VK_EXT_debug_marker", "VK_EXT_frame_boundary", "VK_EXT_tooling_info"].contains(&name);
         edit_names(
             &mut info.enabled_extension_names,
             &mut info.enabled_extension_count,
-            |name| EXTENSIONS.contains(&name) && !is_ours(name),
+            |name| EXTENSIONS.contains(&name) && !is_provided(name),
             &[],
             arena,
         );

@@ -10,6 +10,7 @@ use framelens_engine::{Backend, CallList, Job, LiveFrame, Records};
 use framelens_file::settings::Api;
 use framelens_inspect::{Laboratory, named_frames};
 use framelens_query::{Edit, EventId, Failure, FrameRange, Replay, Replies, Trim};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 #[non_exhaustive]
@@ -76,21 +77,29 @@ impl LiveFrame for OpenFrame {
 
 /// The plan for replaying up to a frame, and the first frame in which it names events.
 fn plan(job: &mut Job, mut edits: Vec<Edit>, frames: Option<FrameRange>, last: u32) -> Result<(Option<u32>, Rc<Plan>)> {
-    let (files, tools, named, mut draws) = (job.files, job.tools, named_frames(&edits), Vec::new());
+    let (files, tools, named) = (job.files, job.tools, named_frames(&edits));
+    let start = named.first().copied();
+    let mut draws = FxHashMap::default();
+    let plan_of = |edits: &[Edit], draws: &FxHashMap<_, _>| {
+        Plan::new(edits.to_vec(), frames, tools.compile).map(|plan| Rc::new(plan.with_draws(draws.clone())))
+    };
     for &number in named.iter().filter(|&&number| number <= last) {
-        let mut open = OpenFrame::new(files, number, job.device.clone(), (number, Rc::default()))?;
-        let frame = Rc::clone(&open.frame);
+        let frame = OpenFrame::new(files, number, None, (number, Rc::default()))?.frame;
         Plan::spell_out(&mut edits, &frame)?;
-        let plan = Plan::new(edits.clone(), frames, tools.compile)?;
-        for (index, entry) in frame.entries.iter().enumerate() {
-            if plan.first_run(&frame, index, 0..entry.parts).0.end < entry.parts {
-                let known = Inspector { open: &mut open, files, tools, replies: job.replies }.draws(index)?;
-                draws.extend(known.map(|known| (frame.id(Place::of(index)), known)));
-            }
+        let plan = plan_of(&edits, &draws)?;
+        let split: Vec<usize> = (0..frame.entries.len()).filter(|&index| plan.splits(&frame, index)).collect();
+        if split.is_empty() {
+            continue;
+        }
+        // The edits so far may change what the GPU computes for indirect calls.
+        let first = start.into_iter().chain(frames.map(|frames| frames.first)).fold(number, u32::min);
+        let mut open = OpenFrame::new(files, number, job.device.clone(), (first, Rc::clone(&plan)))?;
+        open.frame.set_plan(plan);
+        for index in split {
+            let known = Inspector { open: &mut open, files, tools, replies: job.replies }.known_draws(index)?;
+            draws.insert(frame.id(Place::of(index)), known);
         }
         open.close_stage()?;
     }
-    let mut plan = Plan::new(edits, frames, tools.compile)?;
-    plan.draws.extend(draws);
-    Ok((named.first().copied(), Rc::new(plan)))
+    Ok((start, plan_of(&edits, &draws)?))
 }

@@ -198,7 +198,8 @@ impl State {
         effects.extend(pass.result().map(|view| Effect::ColourTarget(view.target().subresource)));
     }
 
-    unsafe fn buffer_writes(&self, call: &mut Call, emit: &mut dyn FnMut(BufferWrite)) {
+    /// What a command writes to buffers other than through shaders.
+    pub unsafe fn buffer_writes(&self, call: &mut Call, emit: &mut dyn FnMut(BufferWrite)) {
         let mut write = |buffer: vk::Buffer, offset: u64, bytes: u64, whole: bool, source: Id| {
             emit(BufferWrite { buffer: buffer.raw(), range: offset..offset.saturating_add(bytes), whole, source });
         };
@@ -228,8 +229,10 @@ impl State {
             Typed::CmdUpdateBuffer(a) => write(a.dst_buffer, a.dst_offset, a.data_size, true, 0),
             Typed::CmdFillBuffer(a) => write(a.dst_buffer, a.dst_offset, a.size, a.size != vk::WHOLE_SIZE, 0),
             Typed::CmdCopyQueryPoolResults(a) => {
-                // The largest result is sixteen 64-bit statistics and their availability.
-                let bytes = a.stride.saturating_mul(a.query_count.saturating_sub(1).into()).saturating_add(17 * 8);
+                let bytes = a
+                    .stride
+                    .saturating_mul(a.query_count.saturating_sub(1).into())
+                    .saturating_add(self.result_bytes(a));
                 write(a.dst_buffer, a.dst_offset, bytes, false, a.query_pool.raw());
             }
             Typed::CmdBindTransformFeedbackBuffersEXT(a) => {

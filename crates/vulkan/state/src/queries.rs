@@ -2,7 +2,7 @@
 
 use crate::State;
 use framelens_schema::Malformed;
-use framelens_vulkan_api::{Id, vk};
+use framelens_vulkan_api::{Id, Raw, args, vk};
 
 const MAX_QUERIES: u32 = 1 << 22;
 
@@ -37,6 +37,13 @@ impl QueryPool {
 }
 
 impl State {
+    /// What a copy of query results writes for each query.
+    pub fn result_bytes(&self, copy: &args::CmdCopyQueryPoolResults) -> u64 {
+        let numbers = self.query_pools.get(&copy.query_pool.raw()).map_or(1, |pool| pool.numbers);
+        let available = copy.flags.contains(vk::QueryResultFlags::WITH_AVAILABILITY);
+        (u64::from(numbers) + u64::from(available)) * if copy.flags.contains(vk::QueryResultFlags::_64) { 8 } else { 4 }
+    }
+
     pub fn set_queries(&mut self, pool: Id, first: u32, count: u32, to: Slot) {
         let slots = self
             .query_pools

@@ -15,7 +15,7 @@ pub use plan::Plan;
 
 use crate::Result;
 use crate::executor::{Executor, destroy};
-use crate::frame::Frame;
+use crate::frame::{Bound, Frame, SetChange, SetCommand};
 use framelens_schema::Arena;
 use framelens_vulkan_api::{HandleKind, Raw, Typed, slice, slice_mut, vk};
 use framelens_vulkan_driver::Gpu;
@@ -55,9 +55,21 @@ impl Editor {
         let (entry, objects) = (&frame.entries[index], &executor.objects);
         let mut real = executor.decode_command(entry.command, entry.bytes(), commands, arena)?;
         if treatment != Treatment::default() {
-            let (mut ids, templated) = (entry.call(arena)?, real.measured.first().map_or(0, |&count| count as u32));
-            let scene = Scene { frame, objects, treatment };
-            let computes = |point| point == vk::PipelineBindPoint::COMPUTE;
+            let (mut ids, scene) = (entry.call(arena)?, Scene { frame, objects, treatment });
+            if treatment.changes_textures()
+                && let Some((ids, real)) = SetCommand::of(&mut ids).zip(SetCommand::of(&mut real))
+                && ids.stages(frame)? != vk::ShaderStageFlags::COMPUTE
+            {
+                match (ids.change, real.change) {
+                    (SetChange::Bind { sets, .. }, SetChange::Bind { sets: real, .. }) => {
+                        self.swap_sets(&scene, index, sets, real)?
+                    }
+                    (SetChange::Push { layout, set, writes }, SetChange::Push { writes: real, .. }) => {
+                        self.patch_writes(&scene, &frame.empty_set(layout.raw(), set)?, writes, real.as_ptr())?;
+                    }
+                    _ => {}
+                }
+            }
             match (ids.typed(), real.typed()) {
                 (Typed::CmdBindPipeline(ids), Typed::CmdBindPipeline(a)) => {
                     a.pipeline = self.pipeline(&scene, ids.pipeline.raw())?
@@ -77,75 +89,23 @@ impl Editor {
                 (_, Typed::CmdSetScissorWithCount(a)) if treatment.tiny_scissor => {
                     shrink(slice_mut(a.scissors, a.scissor_count))
                 }
-                _ if !treatment.changes_textures() => {}
-                (Typed::CmdBindDescriptorSets(ids), Typed::CmdBindDescriptorSets(a))
-                    if !computes(a.pipeline_bind_point) =>
-                {
-                    self.swap_sets(
-                        &scene,
-                        index,
-                        slice(ids.descriptor_sets, ids.descriptor_set_count),
-                        a.descriptor_sets,
-                    )?
-                }
-                (Typed::CmdBindDescriptorSets2(ids), Typed::CmdBindDescriptorSets2(a)) => {
-                    let (ids, a) = (&*ids.bind_descriptor_sets_info, &*a.bind_descriptor_sets_info);
-                    if a.stage_flags != vk::ShaderStageFlags::COMPUTE {
-                        self.swap_sets(
-                            &scene,
-                            index,
-                            slice(ids.descriptor_sets, ids.descriptor_set_count),
-                            a.descriptor_sets,
-                        )?
-                    }
-                }
-                (Typed::CmdPushDescriptorSet(ids), Typed::CmdPushDescriptorSet(a))
-                    if !computes(a.pipeline_bind_point) =>
-                {
-                    self.patch_writes(
-                        &scene,
-                        &frame.empty_set(ids.layout.raw(), ids.set)?,
-                        slice(ids.descriptor_writes, ids.descriptor_write_count),
-                        a.descriptor_writes,
-                    )?;
-                }
-                (Typed::CmdPushDescriptorSet2(ids), Typed::CmdPushDescriptorSet2(a)) => {
-                    let (ids, a) = (&*ids.push_descriptor_set_info, &*a.push_descriptor_set_info);
-                    if a.stage_flags != vk::ShaderStageFlags::COMPUTE {
-                        self.patch_writes(
-                            &scene,
-                            &frame.empty_set(ids.layout.raw(), ids.set)?,
-                            slice(ids.descriptor_writes, ids.descriptor_write_count),
-                            a.descriptor_writes,
-                        )?;
-                    }
-                }
-                (Typed::CmdPushDescriptorSetWithTemplate(ids), Typed::CmdPushDescriptorSetWithTemplate(a))
-                    if !frame.template_computes(ids.descriptor_update_template)? =>
-                {
-                    self.patch_writes(
-                        &scene,
-                        &frame.empty_set(ids.layout.raw(), ids.set)?,
-                        slice(ids.data.cast(), templated),
-                        a.data.cast(),
-                    )?;
-                }
-                (Typed::CmdPushDescriptorSetWithTemplate2(ids), Typed::CmdPushDescriptorSetWithTemplate2(a)) => {
-                    let (ids, a) =
-                        (&*ids.push_descriptor_set_with_template_info, &*a.push_descriptor_set_with_template_info);
-                    if !frame.template_computes(ids.descriptor_update_template)? {
-                        self.patch_writes(
-                            &scene,
-                            &frame.empty_set(ids.layout.raw(), ids.set)?,
-                            slice(ids.data.cast(), templated),
-                            a.data.cast(),
-                        )?;
-                    }
-                }
                 _ => {}
             }
         }
         executor.record_command(&self.gpu, &mut real, entry.bytes(), arena)
+    }
+
+    /// Records again all that is bound, as a treatment has it.
+    pub unsafe fn rebind(
+        &mut self,
+        executor: &mut Executor,
+        frame: &Frame,
+        bound: &Bound,
+        treatment: Treatment,
+        commands: vk::CommandBuffer,
+    ) -> Result {
+        let (setters, arena) = (bound.setters(|_| true), Arena::new());
+        setters.into_iter().try_for_each(|setter| self.record(executor, frame, setter, treatment, commands, &arena))
     }
 
     pub unsafe fn destroy(mut self) {

@@ -47,15 +47,41 @@ impl Plan {
         Ok(Plan { schedule: Schedule::new(edits, frames)?, compile: Some(compile), ..Plan::default() })
     }
 
+    pub fn with_draws(self, draws: FxHashMap<EventId, Rc<[Drawn]>>) -> Plan {
+        Plan { draws, ..self }
+    }
+
     /// The first run of some of an entry's events that are treated alike.
     #[inline]
-    pub fn first_run(&self, frame: &Frame, entry: usize, parts: Range<u32>) -> (Range<u32>, Option<Treatment>) {
+    pub(super) fn first_run(&self, frame: &Frame, entry: usize, parts: Range<u32>) -> (Range<u32>, Option<Treatment>) {
         if self.is_empty() {
             return (parts, Some(Treatment::default()));
         }
         let (first, Entry { number, .. }) = (frame.id(Place { entry, part: parts.start }), &frame.entries[entry]);
         let edge = if parts.len() > 1 { self.next_change(first) } else { None };
         (parts.start..edge.map_or(parts.end, |edge| (edge - number).min(parts.end.into()) as u32), self.at(first))
+    }
+
+    /// Those of some of an entry's events that are not disabled, in runs that are treated alike.
+    #[inline]
+    pub fn runs(
+        &self,
+        frame: &Frame,
+        entry: usize,
+        mut parts: Range<u32>,
+    ) -> impl Iterator<Item = (Range<u32>, Treatment)> {
+        let next = move || {
+            (!parts.is_empty())
+                .then(|| self.first_run(frame, entry, parts.clone()))
+                .inspect(|run| parts.start = run.0.end)
+        };
+        std::iter::from_fn(next).filter_map(|(run, treatment)| Some((run, treatment?)))
+    }
+
+    /// Whether some of an entry's events may be treated unlike the others.
+    pub fn splits(&self, frame: &Frame, entry: usize) -> bool {
+        let parts = frame.entries[entry].parts;
+        self.first_run(frame, entry, 0..parts).0.end < parts
     }
 
     pub fn shader(&self, original: &Rc<Shader>, treatment: Treatment) -> Result<Rc<Shader>> {

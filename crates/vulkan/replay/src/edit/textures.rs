@@ -40,9 +40,9 @@ impl Editor {
         scene: &Scene,
         entry: usize,
         ids: &[vk::DescriptorSet],
-        real: *const vk::DescriptorSet,
+        real: &mut [vk::DescriptorSet],
     ) -> Result {
-        for (id, handle) in ids.iter().map(|id| id.raw()).zip(slice_mut(real, ids.len() as u32)) {
+        for (id, handle) in ids.iter().map(|id| id.raw()).zip(real) {
             let Some(contents) = scene.frame.descriptor_set(id, entry) else { continue };
             let key = (std::ptr::from_ref(contents), scene.treatment.tiny_textures, scene.treatment.min_mip);
             if !self.textures.sets.contains_key(&key) {

@@ -31,6 +31,14 @@ impl Workshop {
         self.editor.forget_sets();
     }
 
+    unsafe fn upload(&mut self, gpu: &Gpu, arguments: &[u8]) -> Result<(vk::Buffer, u64)> {
+        let buffer = HostBuffer::new(gpu, arguments.len() as u64, vk::BufferUsageFlags::INDIRECT_BUFFER)?;
+        buffer.mapped().copy_from_slice(arguments);
+        let handle = buffer.handle;
+        self.uploads.push(buffer);
+        Ok((handle, 0))
+    }
+
     pub unsafe fn destroy(mut self, gpu: &Gpu) {
         self.tidy(gpu);
         self.editor.destroy();
@@ -108,7 +116,6 @@ impl Executor<'_> {
             entries.clone().next().and_then(|first| plan.at(frame.id(Place::of(first)))).unwrap_or_default();
         for (index, entry) in entries.clone().zip(&frame.entries[entries]) {
             arena.reset();
-            let mut part = 0;
             match entry.kind {
                 EventKind::Execute | EventKind::BeginGroup | EventKind::EndGroup | EventKind::Marker => {}
                 EventKind::State => workshop.editor.record(self, frame, index, current, commands, &arena)?,
@@ -131,10 +138,7 @@ impl Executor<'_> {
                     pass(gpu, &command)?;
                 }
                 kind if kind.is_action() => {
-                    while part < entry.parts {
-                        let (parts, treatment) = plan.first_run(frame, index, part..entry.parts);
-                        part = parts.end;
-                        let Some(treatment) = treatment else { continue };
+                    for (parts, treatment) in plan.runs(frame, index, 0..entry.parts) {
                         if matches!(kind, EventKind::Draw | EventKind::Dispatch)
                             && std::mem::replace(&mut current, treatment) != treatment
                         {
@@ -142,28 +146,18 @@ impl Executor<'_> {
                             if bound.feedback_active {
                                 return Err(unsupported("an edit begins or ends while transform feedback is active"));
                             }
-                            bound.setters(|_| true).into_iter().try_for_each(|setter| {
-                                workshop.editor.record(self, frame, setter, current, commands, &arena)
-                            })?;
+                            workshop.editor.rebind(self, frame, &bound, current, commands)?;
                         }
-                        match plan.draws.get(&frame.id(Place::of(index))).filter(|_| parts != (0..entry.parts)) {
-                            None => {
-                                workshop.editor.record(self, frame, index, Treatment::default(), commands, &arena)?
-                            }
-                            Some(draws) => {
-                                issue(gpu, commands, parts_of(draws, parts.clone()), Some(parts.start), |bytes| {
-                                    let buffer = HostBuffer::new(
-                                        gpu,
-                                        bytes.len() as u64,
-                                        vk::BufferUsageFlags::INDIRECT_BUFFER,
-                                    )?;
-                                    buffer.mapped().copy_from_slice(bytes);
-                                    let handle = buffer.handle;
-                                    workshop.uploads.push(buffer);
-                                    Ok((handle, 0))
-                                })?
-                            }
+                        if parts == (0..entry.parts) {
+                            workshop.editor.record(self, frame, index, Treatment::default(), commands, &arena)?;
+                            continue;
                         }
+                        let id = frame.id(Place::of(index));
+                        let draws = plan.draws.get(&id).ok_or_else(|| {
+                            unsupported(format!("an edit covers part of the call at {id}, whose draws cannot be read"))
+                        })?;
+                        let upload = |bytes: &[u8]| workshop.upload(gpu, bytes);
+                        issue(gpu, commands, parts_of(draws, parts.clone()), Some(parts.start), upload)?;
                     }
                 }
                 _ => workshop.editor.record(self, frame, index, Treatment::default(), commands, &arena)?,

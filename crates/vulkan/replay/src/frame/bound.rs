@@ -1,6 +1,6 @@
 //! What a command buffer has bound at an entry.
 
-use super::{Fixed, Frame, Layout, Numbers, Place, Shader};
+use super::{Fixed, Frame, Layout, Numbers, Place, SetChange, SetCommand, Shader};
 use crate::Result;
 use framelens_query::{EventKind, Stage};
 use framelens_schema::Arena;
@@ -82,7 +82,7 @@ unsafe fn ranges(
     places.map(|((buffer, &offset), bytes)| BoundRange { buffer: buffer.raw(), offset, bytes })
 }
 
-fn stages_of(point: vk::PipelineBindPoint) -> vk::ShaderStageFlags {
+pub(super) fn stages_of(point: vk::PipelineBindPoint) -> vk::ShaderStageFlags {
     if point == vk::PipelineBindPoint::COMPUTE { vk::ShaderStageFlags::COMPUTE } else { vk::ShaderStageFlags::VERTEX }
 }
 
@@ -225,7 +225,13 @@ impl Bound {
     /// Gives what tells this command's piece of state from those of others like it, if it can be run again.
     unsafe fn follow(&mut self, frame: &Frame, index: usize, call: &mut Call) -> Result<Option<(u64, u64)>> {
         let pair = |first: u32, second: u32| u64::from(first) << 32 | u64::from(second);
-        let templated = call.measured.first().map_or(0, |&count| count as u32);
+        if let Some(command) = SetCommand::of(call) {
+            let stages = command.stages(frame)?;
+            return Ok(Some(match command.change {
+                SetChange::Bind { first, sets, offsets } => self.bind_sets(frame, index, stages, first, sets, offsets),
+                SetChange::Push { layout, set, writes } => self.push_set(frame, stages, layout, set, writes)?,
+            }));
+        }
         Ok(Some(match call.typed() {
             Typed::CmdBindPipeline(a) => {
                 let program = frame.program(a.pipeline.raw())?;
@@ -260,55 +266,6 @@ impl Bound {
                     }
                 }
                 (FxBuildHasher.hash_one(stages), 0)
-            }
-            Typed::CmdBindDescriptorSets(a) => {
-                let (sets, offsets) = (
-                    slice(a.descriptor_sets, a.descriptor_set_count),
-                    slice(a.dynamic_offsets, a.dynamic_offset_count),
-                );
-                self.bind_sets(frame, index, stages_of(a.pipeline_bind_point), a.first_set, sets, offsets)
-            }
-            Typed::CmdBindDescriptorSets2(a) => {
-                let a = &*a.bind_descriptor_sets_info;
-                let (sets, offsets) = (
-                    slice(a.descriptor_sets, a.descriptor_set_count),
-                    slice(a.dynamic_offsets, a.dynamic_offset_count),
-                );
-                self.bind_sets(frame, index, a.stage_flags, a.first_set, sets, offsets)
-            }
-            Typed::CmdPushDescriptorSet(a) => self.push_set(
-                frame,
-                stages_of(a.pipeline_bind_point),
-                a.layout,
-                a.set,
-                slice(a.descriptor_writes, a.descriptor_write_count),
-            )?,
-            Typed::CmdPushDescriptorSet2(a) => {
-                let a = &*a.push_descriptor_set_info;
-                self.push_set(
-                    frame,
-                    a.stage_flags,
-                    a.layout,
-                    a.set,
-                    slice(a.descriptor_writes, a.descriptor_write_count),
-                )?
-            }
-            Typed::CmdPushDescriptorSetWithTemplate(a) => self.push_set(
-                frame,
-                template_stages(frame, a.descriptor_update_template)?,
-                a.layout,
-                a.set,
-                slice(a.data.cast(), templated),
-            )?,
-            Typed::CmdPushDescriptorSetWithTemplate2(a) => {
-                let a = &*a.push_descriptor_set_with_template_info;
-                self.push_set(
-                    frame,
-                    template_stages(frame, a.descriptor_update_template)?,
-                    a.layout,
-                    a.set,
-                    slice(a.data.cast(), templated),
-                )?
             }
             Typed::CmdPushConstants(a) => self.push(a.stage_flags, a.offset, slice(a.values.cast(), a.size)),
             Typed::CmdPushConstants2(a) => {
@@ -444,8 +401,4 @@ impl Bound {
         }
         (u64::from(stages.bits()) << 32 | u64::from(offset), values.len() as u64)
     }
-}
-
-unsafe fn template_stages(frame: &Frame, template: vk::DescriptorUpdateTemplate) -> Result<vk::ShaderStageFlags> {
-    Ok(if frame.template_computes(template)? { vk::ShaderStageFlags::COMPUTE } else { vk::ShaderStageFlags::VERTEX })
 }

@@ -8,6 +8,7 @@ mod draws;
 mod fixed;
 mod load;
 mod programs;
+mod sets;
 mod transfers;
 mod uses;
 
@@ -15,7 +16,8 @@ pub use bound::{Bound, BoundRange, Held, Point};
 pub use draws::{Drawn, Indirect, issue, parts_of};
 pub use fixed::{Fixed, Numbers};
 pub use programs::{Cache as ProgramCache, Layout, Shader};
-pub use transfers::{image_barriers, result_bytes};
+pub use sets::{SetChange, SetCommand};
+pub use transfers::image_barriers;
 pub use uses::{Span, Usage};
 
 use crate::edit::Plan;

@@ -48,6 +48,8 @@ pub struct Cache {
     programs: RefCell<FxHashMap<Id, Rc<Program>>>,
     /// So that the pipelines that share a shader share its reflection and our changed copies of it.
     shaders: RefCell<FxHashMap<(Id, Stage), Specialized>>,
+    /// By pipeline layout and set.
+    empty_sets: RefCell<FxHashMap<(Id, u32), DescriptorSet>>,
 }
 
 impl Shader {
@@ -245,23 +247,19 @@ impl Frame {
         Ok((code, entry_points))
     }
 
-    pub unsafe fn template_computes(&self, template: vk::DescriptorUpdateTemplate) -> Result<bool> {
-        Ok(match self.creation(template.raw(), &Arena::new())?.0.typed() {
-            Typed::CreateDescriptorUpdateTemplate(a) => {
-                (*a.create_info).pipeline_bind_point == vk::PipelineBindPoint::COMPUTE
-            }
-            _ => false,
-        })
-    }
-
     /// A set of a pipeline layout, with nothing in it.
     pub unsafe fn empty_set(&self, layout: Id, set: u32) -> Result<DescriptorSet> {
+        if let Some(known) = self.programs.empty_sets.borrow().get(&(layout, set)) {
+            return Ok(known.clone());
+        }
         let arena = Arena::new();
         if let Typed::CreatePipelineLayout(a) = self.creation(layout, &arena)?.0.typed()
             && let Some(own) = slice((*a.create_info).set_layouts, (*a.create_info).set_layout_count).get(set as usize)
             && let Typed::CreateDescriptorSetLayout(a) = self.creation(own.raw(), &arena)?.0.typed()
         {
-            return Ok(DescriptorSet::new(&*a.create_info));
+            let empty = DescriptorSet::new(&*a.create_info);
+            self.programs.empty_sets.borrow_mut().insert((layout, set), empty.clone());
+            return Ok(empty);
         }
         Err(Malformed(format!("pipeline layout {layout} has no set {set}")).into())
     }

@@ -3,8 +3,8 @@
 use super::{BoundRange, Span, Usage};
 use crate::events::presented;
 use framelens_query::Role;
-use framelens_vulkan_api::{Call, Raw, Typed, args, slice, vk};
-use framelens_vulkan_state::State;
+use framelens_vulkan_api::{Call, Command, Raw, Typed, slice, vk};
+use framelens_vulkan_state::{BufferWrite, State};
 
 /// The image barriers of any barrier command, in the older form and without their access masks.
 pub unsafe fn image_barriers(call: &mut Call) -> Vec<vk::ImageMemoryBarrier> {
@@ -28,13 +28,6 @@ pub unsafe fn image_barriers(call: &mut Call) -> Vec<vk::ImageMemoryBarrier> {
         Typed::CmdWaitEvents2(a) => newer(slice(a.dependency_infos, a.event_count)),
         _ => Vec::new(),
     }
-}
-
-/// What a copy of query results writes for each query.
-pub fn result_bytes(state: &State, copy: &args::CmdCopyQueryPoolResults) -> u64 {
-    let numbers = state.query_pools.get(&copy.query_pool.raw()).map_or(1, |pool| pool.numbers);
-    let available = copy.flags.contains(vk::QueryResultFlags::WITH_AVAILABILITY);
-    (u64::from(numbers) + u64::from(available)) * if copy.flags.contains(vk::QueryResultFlags::_64) { 8 } else { 4 }
 }
 
 /// Part of one level, between two corners.
@@ -68,8 +61,8 @@ fn corners(from: vk::Offset3D, size: vk::Extent3D) -> [vk::Offset3D; 2] {
 
 /// The uses of a call that needs no bound state and no pass. It may also be a copy on the host.
 pub unsafe fn transfer_uses(call: &mut Call, state: &State, emit: &mut dyn FnMut(Usage)) {
-    let buffer = |buffer: vk::Buffer, offset, bytes, role, writes| {
-        Usage::of_buffer(BoundRange { buffer: buffer.raw(), offset, bytes }, role, writes)
+    let read = |buffer: vk::Buffer, offset, bytes, role| {
+        Usage::of_buffer(BoundRange { buffer: buffer.raw(), offset, bytes }, role, false)
     };
     let image = |image: vk::Image, part, corners, role, writes| Usage {
         id: image.raw(),
@@ -86,15 +79,12 @@ pub unsafe fn transfer_uses(call: &mut Call, state: &State, emit: &mut dyn FnMut
     macro_rules! each {
         ($copy:expr, |$a:ident, $one:ident| $uses:expr) => {{
             let $a = &$copy;
-            slice($a.regions, $a.region_count).iter().flat_map(|$one| $uses).for_each(emit)
+            slice($a.regions, $a.region_count).iter().flat_map(|$one| $uses).for_each(&mut *emit)
         }};
     }
     macro_rules! buffers {
         ($copy:expr) => {
-            each!($copy, |a, one| [
-                buffer(a.src_buffer, one.src_offset, one.size, Role::Copy, false),
-                buffer(a.dst_buffer, one.dst_offset, one.size, Role::Copy, true)
-            ])
+            each!($copy, |a, one| [read(a.src_buffer, one.src_offset, one.size, Role::Copy)])
         };
     }
     macro_rules! images {
@@ -113,21 +103,17 @@ pub unsafe fn transfer_uses(call: &mut Call, state: &State, emit: &mut dyn FnMut
             ])
         };
     }
-    macro_rules! mixed {
-        ($copy:expr, $buffer:ident, $image:ident, $to_image:expr) => {
+    macro_rules! texels {
+        ($image:expr, $one:ident, $writes:expr) => {
+            image($image, $one.image_subresource, corners($one.image_offset, $one.image_extent), Role::Copy, $writes)
+        };
+    }
+    macro_rules! upload {
+        ($copy:expr) => {
             each!($copy, |a, one| {
                 let pitch = [one.buffer_row_length, one.buffer_image_height];
-                let bytes = state.copy_bytes(a.$image.raw(), &one.image_subresource, one.image_extent, pitch);
-                [
-                    buffer(a.$buffer, one.buffer_offset, bytes, Role::Copy, !$to_image),
-                    image(
-                        a.$image,
-                        one.image_subresource,
-                        corners(one.image_offset, one.image_extent),
-                        Role::Copy,
-                        $to_image,
-                    ),
-                ]
+                let bytes = state.copy_bytes(a.dst_image.raw(), &one.image_subresource, one.image_extent, pitch);
+                [read(a.src_buffer, one.buffer_offset, bytes, Role::Copy), texels!(a.dst_image, one, true)]
             })
         };
     }
@@ -141,24 +127,13 @@ pub unsafe fn transfer_uses(call: &mut Call, state: &State, emit: &mut dyn FnMut
         Typed::CmdResolveImage2(a) => images!(*a.resolve_image_info, Role::Resolve),
         Typed::CmdBlitImage(a) => blit!(a),
         Typed::CmdBlitImage2(a) => blit!(*a.blit_image_info),
-        Typed::CmdCopyBufferToImage(a) => mixed!(a, src_buffer, dst_image, true),
-        Typed::CmdCopyBufferToImage2(a) => mixed!(*a.copy_buffer_to_image_info, src_buffer, dst_image, true),
-        Typed::CmdCopyImageToBuffer(a) => mixed!(a, dst_buffer, src_image, false),
-        Typed::CmdCopyImageToBuffer2(a) => mixed!(*a.copy_image_to_buffer_info, dst_buffer, src_image, false),
-        Typed::CopyMemoryToImage(a) => each!(*a.copy_memory_to_image_info, |a, one| [image(
-            a.dst_image,
-            one.image_subresource,
-            corners(one.image_offset, one.image_extent),
-            Role::Copy,
-            true
-        )]),
-        Typed::CmdUpdateBuffer(a) => emit(buffer(a.dst_buffer, a.dst_offset, a.data_size, Role::Copy, true)),
-        Typed::CmdFillBuffer(a) => emit(buffer(a.dst_buffer, a.dst_offset, a.size, Role::Clear, true)),
-        Typed::CmdCopyQueryPoolResults(a) => {
-            let bytes =
-                a.stride.saturating_mul(a.query_count.saturating_sub(1).into()).saturating_add(result_bytes(state, a));
-            emit(buffer(a.dst_buffer, a.dst_offset, bytes, Role::Copy, true))
+        Typed::CmdCopyBufferToImage(a) => upload!(a),
+        Typed::CmdCopyBufferToImage2(a) => upload!(*a.copy_buffer_to_image_info),
+        Typed::CmdCopyImageToBuffer(a) => each!(a, |a, one| [texels!(a.src_image, one, false)]),
+        Typed::CmdCopyImageToBuffer2(a) => {
+            each!(*a.copy_image_to_buffer_info, |a, one| [texels!(a.src_image, one, false)])
         }
+        Typed::CopyMemoryToImage(a) => each!(*a.copy_memory_to_image_info, |a, one| [texels!(a.dst_image, one, true)]),
         Typed::CmdClearColorImage(a) => {
             slice(a.ranges, a.range_count).iter().for_each(|&range| emit(ranged(a.image, range, Role::Clear, true)))
         }
@@ -167,13 +142,10 @@ pub unsafe fn transfer_uses(call: &mut Call, state: &State, emit: &mut dyn FnMut
         }
         Typed::CmdBeginTransformFeedbackEXT(a) => slice(a.counter_buffers, a.counter_buffer_count)
             .iter()
-            .for_each(|&one| emit(buffer(one, 0, vk::WHOLE_SIZE, Role::Feedback, false))),
-        Typed::CmdEndTransformFeedbackEXT(a) => slice(a.counter_buffers, a.counter_buffer_count)
-            .iter()
-            .for_each(|&one| emit(buffer(one, 0, vk::WHOLE_SIZE, Role::Feedback, true))),
+            .for_each(|&one| emit(read(one, 0, vk::WHOLE_SIZE, Role::Feedback))),
         Typed::CmdBeginConditionalRenderingEXT(a) => {
             let info = &*a.conditional_rendering_begin;
-            emit(buffer(info.buffer, info.offset, 4, Role::Condition, false))
+            emit(read(info.buffer, info.offset, 4, Role::Condition))
         }
         Typed::TransitionImageLayout(a) => slice(a.transitions, a.transition_count)
             .iter()
@@ -192,4 +164,14 @@ pub unsafe fn transfer_uses(call: &mut Call, state: &State, emit: &mut dyn FnMut
             .iter()
             .for_each(|one| emit(ranged(one.image, one.subresource_range, Role::Barrier, false))),
     }
+    let role = match call.command {
+        // The draws that follow are what write these.
+        Command::CmdBindTransformFeedbackBuffersEXT => return,
+        Command::CmdEndTransformFeedbackEXT => Role::Feedback,
+        Command::CmdFillBuffer => Role::Clear,
+        _ => Role::Copy,
+    };
+    state.buffer_writes(call, &mut |BufferWrite { buffer, range, .. }| {
+        emit(Usage::of_buffer(BoundRange { buffer, offset: range.start, bytes: range.end - range.start }, role, true))
+    });
 }

@@ -48,13 +48,9 @@ impl Stage {
             EventKind::State if self.is_stale => Ok(()),
             EventKind::State => self.record_state(index, self.treatment, arena),
             EventKind::Draw | EventKind::Dispatch | EventKind::Clear | EventKind::Copy | EventKind::Resolve => {
-                let (plan, mut next) = (frame.plan(), parts.start);
-                while next < parts.end {
-                    let (alike, treatment) = plan.first_run(&frame, index, next..parts.end);
-                    next = alike.end;
-                    treatment.map_or(Ok(()), |treatment| self.run_action(index, alike, treatment, arena))?;
-                }
-                Ok(())
+                let plan = frame.plan();
+                let mut runs = plan.runs(&frame, index, parts);
+                runs.try_for_each(|(alike, treatment)| self.run_action(index, alike, treatment, arena))
             }
             EventKind::Query if self.survey.runs_queries => {
                 self.record(index, arena)?;
@@ -129,10 +125,7 @@ impl Stage {
         resumed.map_or(Ok(()), |pass| self.begin_pass(pass, true))?;
         if std::mem::take(&mut self.is_stale) {
             self.bound.move_before(&self.frame, index)?;
-            self.bound
-                .setters(|_| true)
-                .into_iter()
-                .try_for_each(|setter| self.record_state(setter, self.treatment, &Arena::new()))?;
+            self.editor.rebind(&mut self.executor, &self.frame, &self.bound, self.treatment, self.commands)?;
         }
         if let Some(buffers) = self.feedback.filter(|_| resumed.is_some()) {
             self.resume_feedback(buffers);

@@ -4,7 +4,7 @@
 
 use super::{Reading, Stage};
 use crate::Result;
-use crate::frame::{BoundRange, Drawn, Indirect, Place, Span, result_bytes};
+use crate::frame::{BoundRange, Drawn, Indirect, Place, Span};
 use framelens_query::EventKind;
 use framelens_schema::Arena;
 use framelens_vulkan_api::{Command, Raw, Typed, vk};
@@ -106,7 +106,7 @@ impl Stage {
                     .map(|(buffer, offset)| self.read_buffer(BoundRange { buffer, offset, bytes: 4 }))
                     .transpose()?;
                 draws.push((index, indirect, numbers, count));
-                if frame.plan().first_run(&frame, index, 0..entry.parts).0.end < entry.parts {
+                if frame.plan().splits(&frame, index) {
                     self.resolve_draws(&mut draws)?;
                 }
             }
@@ -164,7 +164,7 @@ impl Stage {
         if let (Typed::CmdCopyQueryPoolResults(a), Some(bytes)) =
             (call.typed(), noted.filter(|bytes| !bytes.is_empty()))
         {
-            let ((source, start), size) = (self.upload(&bytes)?, result_bytes(&self.frame.state, a));
+            let ((source, start), size) = (self.upload(&bytes)?, self.frame.state.result_bytes(a));
             let offsets = (0..a.query_count.into())
                 .map(|query| a.stride.saturating_mul(query))
                 .take_while(|offset| offset.saturating_add(size) <= bytes.len() as u64);

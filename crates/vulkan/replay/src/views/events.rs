@@ -83,15 +83,20 @@ impl Frame {
 }
 
 impl Inspector<'_> {
-    /// The draws or the dispatch of an entry, unless only a GPU knows them and there is none.
-    pub fn draws(&mut self, index: usize) -> Result<Option<Rc<[Drawn]>>> {
+    /// The draws or the dispatch of an entry.
+    pub fn known_draws(&mut self, index: usize) -> Result<Rc<[Drawn]>> {
         let frame = self.frame();
         if !frame.entries[index].name().contains("Indirect") {
             // SAFETY: the call has just been decoded.
-            return Ok(Some(unsafe { Drawn::listed_in(&mut frame.entries[index].call(&Arena::new())?) }.into()));
+            return Ok(unsafe { Drawn::listed_in(&mut frame.entries[index].call(&Arena::new())?) }.into());
         }
         // SAFETY: the stage is between queries.
-        let draws = self.on_stage(index, |stage| unsafe { stage.draws(index) });
+        self.on_stage(index, |stage| unsafe { stage.draws(index) })
+    }
+
+    /// The same, unless only a GPU knows them and there is none.
+    pub fn draws(&mut self, index: usize) -> Result<Option<Rc<[Drawn]>>> {
+        let draws = self.known_draws(index);
         self.if_possible("the numbers of indirect calls", draws)
     }
 
