@@ -2,7 +2,8 @@
 
 use crate::errors::Errors;
 use framelens_gl_api::{Gl, gl};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 use std::ffi::CStr;
 
 pub struct Driver {
@@ -21,6 +22,8 @@ pub struct Driver {
     /// It binds one framebuffer for drawing and another for reading.
     pub has_read_framebuffer: bool,
     pub(crate) errors: Errors,
+    /// The programs that read texels, by texture target and kind of number.
+    pub(crate) fetchers: RefCell<FxHashMap<(u32, &'static str), u32>>,
 }
 
 impl std::ops::Deref for Driver {
@@ -53,6 +56,7 @@ impl Driver {
             has_debug_output: false,
             has_read_framebuffer: false,
             errors: Errors::default(),
+            fetchers: RefCell::default(),
         };
         driver.extensions = match driver.version {
             30.. => (0..driver.unsigned(gl::NUM_EXTENSIONS))

@@ -5,16 +5,25 @@
 #![allow(clippy::missing_safety_doc)]
 
 pub mod arrays;
+mod blocks;
 mod buffers;
 mod context;
 mod errors;
+mod fetch;
+mod formats;
 mod framebuffers;
+mod images;
 mod interface;
 pub mod pixels;
 pub mod pointers;
 mod readback;
+mod texels;
 
+pub use blocks::Block;
 pub use buffers::buffer_binding;
 pub use context::Driver;
+pub use formats::{Format, texel_format};
 pub use framebuffers::{Attached, PictureShape, texture_binding};
+pub use images::{Image, Level, face_target};
 pub use readback::readback_rows;
+pub use texels::Area;
