@@ -1,10 +1,11 @@
 # make -C tests/programs OUT=/abs/dir [VULKAN_INCLUDE=/dir]
 #
 # Builds the test programs into OUT and the fake_hardware layer into OUT/layers. The programs of modern/ need Vulkan 1.4
-# headers and are built only when VULKAN_INCLUDE names a folder that holds vulkan/ and vk_video/.
+# headers and are built only when VULKAN_INCLUDE names a folder that holds vulkan/ and vk_video/. Those of gl/ get the
+# prefix gl_, and the target `gl` builds only them.
 #
-# Debian packages to build: gcc make glslang-tools libvulkan-dev libxcb1-dev libx11-dev libwayland-dev
-# To run: mesa-vulkan-drivers vulkan-validationlayers, and for windows xvfb and weston
+# Debian packages to build: gcc make glslang-tools libvulkan-dev libxcb1-dev libx11-dev libwayland-dev libglvnd-dev
+# To run: mesa-vulkan-drivers vulkan-validationlayers libegl-mesa0 libglx-mesa0 libgl1-mesa-dri, and for windows xvfb and weston
 
 ifeq ($(filter /%,$(OUT)),)
 $(error set OUT to an absolute path)
@@ -23,10 +24,29 @@ PROGRAMS = $(patsubst %.c,$(OUT)/%,$(wildcard *.c))
 MODERN_PROGRAMS = $(if $(VULKAN_INCLUDE),$(patsubst modern/%.c,$(OUT)/%,$(wildcard modern/*.c)))
 LAYER = $(OUT)/layers/libVkLayer_framelens_fake_hardware.so
 LAYER_MANIFEST = $(OUT)/layers/fake_hardware.json
+GL_PROGRAMS = $(patsubst gl/%.c,$(OUT)/gl_%,$(wildcard gl/*.c))
+GL_PLUG_IN = $(OUT)/plug-ins/libgl_plug_in.so
+GL_DRIVER = $(OUT)/layers/libEGL_other_driver.so
 
-.PHONY: all
+.PHONY: all gl
 .DELETE_ON_ERROR:
-all: $(PROGRAMS) $(MODERN_PROGRAMS) $(LAYER) $(LAYER_MANIFEST)
+all: $(PROGRAMS) $(MODERN_PROGRAMS) $(LAYER) $(LAYER_MANIFEST) gl
+gl: $(GL_PROGRAMS) $(GL_PLUG_IN) $(GL_DRIVER)
+
+$(GL_PROGRAMS): $(OUT)/gl_%: gl/%.c | $(GENERATED)
+	$(COMPILE) $< -o $@ -Wl,--as-needed $(GL_LIBRARIES) -ldl
+
+GL_LIBRARIES = -lEGL -lOpenGL
+$(OUT)/gl_es: GL_LIBRARIES = -lEGL -lGLESv2
+$(OUT)/gl_window: GL_LIBRARIES = -lEGL -lGL -lX11 -lwayland-client -lwayland-egl
+$(OUT)/gl_asks: GL_LIBRARIES += -lvulkan
+$(OUT)/gl_loading: GL_LIBRARIES = -Wl,--enable-new-dtags,-rpath,'$$ORIGIN/plug-ins'
+
+$(GL_PLUG_IN): gl/loading.c | $(GENERATED) $(OUT)/plug-ins
+	$(COMPILE) -DPLUG_IN -shared -fPIC $< -o $@ -lEGL -lOpenGL
+
+$(GL_DRIVER): gl/other_driver/vendor.c | $(GENERATED) $(OUT)/layers
+	$(COMPILE) -shared -fPIC $< -o $@ -ldl
 
 $(PROGRAMS): $(OUT)/%: %.c | $(SHADERS)
 	$(COMPILE) $< -o $@ $(LIBRARIES)
@@ -54,7 +74,7 @@ $(SHADERS): $(GENERATED)/%.h: % $(wildcard shaders/*.glsl) | $(GENERATED)
 
 $(GENERATED)/shader_inputs.frag.h: SHADER_FLAGS = -g
 
-$(GENERATED) $(OUT)/layers:
+$(GENERATED) $(OUT)/layers $(OUT)/plug-ins:
 	mkdir -p $@
 
 -include $(wildcard $(GENERATED)/*.d)

@@ -2,6 +2,7 @@
 #pragma once
 #include "frame_boundary.h"
 #include "lifetime.h"
+#include "vkkit.h"
 
 /* Functions that the loader does not export. */
 #define DEVICE_FUNCTION(name) ((PFN_##name)vkGetDeviceProcAddr(kit.device, #name))

@@ -1,24 +1,12 @@
-/* The frame loop. The picture is a grid of 4 by 4 cells of one colour each. A program draws them and puts what arithmetic says
- * they should be in `expected`; the frame's last submit reads the picture back, and every pixel is compared. */
+/* The frame loop. The frame's last submit reads the picture back, and every pixel is compared with what cells.h expects. */
 #pragma once
+#include "cells.h"
 #include "resources.h"
 #include "submits.h"
 
-enum { GRID = 4, CELLS = GRID * GRID, CELL_SIZE = 16, TARGET_SIZE = GRID * CELL_SIZE };
 enum { TARGET_BYTES = TARGET_SIZE * TARGET_SIZE * 4 };
 
-static uint32_t frame; /* counts from 1 */
-static uint32_t expected[CELLS];
 static VkCommandBuffer frame_commands;
-
-static uint32_t mix(uint32_t x) {
-    x = (x ^ x >> 16) * 0x7feb352d;
-    x = (x ^ x >> 15) * 0x846ca68b;
-    return x ^ x >> 16;
-}
-
-/* An arbitrary colour that differs for each frame and each `salt`. */
-static uint32_t frame_colour(uint32_t salt) { return mix(mix(frame + 1) + salt) & 0xffffff; }
 
 /* Orders everything in `from` before everything in `to`. One of them is VK_SUBPASS_EXTERNAL. */
 static VkSubpassDependency external_dependency(uint32_t from, uint32_t to) {
@@ -55,11 +43,6 @@ static void create_target(void) {
     if (kit.surface) return; /* window.h draws straight to the swapchain */
     kit.target = kept_image(colour_image(TARGET_SIZE, TARGET_USAGE));
     kit.framebuffer = kept(framebuffer(kit.pass, 1, &kit.target.view));
-}
-
-static int next_frame(void) {
-    memset(expected, 0, sizeof expected);
-    return ++frame <= (uint32_t)frame_count;
 }
 
 static VkCommandBuffer begin_frame(void) {
@@ -100,27 +83,10 @@ static void submit_last_of_frame(Batch batch) {
     submit_batch(batch);
 }
 
-static void save_picture(const uint32_t *pixels) {
-    FILE *file = fopen(picture_path, "wb");
-    if (!file) quit(FAILED_CALL, "%s: %m", picture_path);
-    fprintf(file, "P6\n%u %u\n255\n", TARGET_SIZE, TARGET_SIZE);
-    for (int i = 0; i < TARGET_SIZE * TARGET_SIZE; i++)
-        fwrite((uint8_t[]){pixels[i] >> 16, pixels[i] >> 8, pixels[i]}, 1, 3, file);
-    if (fclose(file)) quit(FAILED_CALL, "%s: %m", picture_path);
-}
-
-/* A wrong picture is saved too, since it is the last one and the one to look at. */
 static void check_picture(uint32_t number, Buffer readback, const uint32_t colours[CELLS]) {
     uint32_t pixels[TARGET_SIZE * TARGET_SIZE];
     memcpy(pixels, readback.map, sizeof pixels);
-    for (uint32_t i = 0; i < LENGTH(pixels); i++) {
-        uint32_t x = i % TARGET_SIZE, y = i / TARGET_SIZE, cell = y / CELL_SIZE * GRID + x / CELL_SIZE;
-        if (pixels[i] == OPAQUE(colours[cell])) continue;
-        if (picture_path) save_picture(pixels);
-        quit(WRONG_RESULT, "frame %u, cell %u: pixel (%u, %u) is %08x and should be %08x",
-            number, cell, x, y, pixels[i], OPAQUE(colours[cell]));
-    }
-    if (picture_path && number == (uint32_t)frame_count) save_picture(pixels);
+    check_cells(number, pixels, TARGET_SIZE, TARGET_SIZE, colours);
 }
 
 /* Submits the frame's last batch, whose commands have read the target back, then waits and checks. */
