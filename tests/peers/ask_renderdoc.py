@@ -124,6 +124,8 @@ def times(path, _folder):
     draws, pixels = frame.some_draws(SEEKS), frame.some_pixels()
     seeks = [seconds(frame.seek, draw) for draw in draws]
     frame.seek(pixels[0]["draw"])
+    if not frame.replay.GetAPIProperties().pixelHistory:
+        pixels = []
     histories = [seconds(frame.history, **pixel) for pixel in pixels]
     spent = {"opening": opening, "seeks": seeks, "histories": histories}
     return frame, {"draws": draws, "pixels": pixels, "seconds": spent}

@@ -16,7 +16,7 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Measures recording, triggers and replay on drawstorm, beside GFXReconstruct and RenderDoc.
+    /// Measures recording, triggers and replay beside GFXReconstruct, apitrace and RenderDoc.
     Bench(bench::Arguments),
     /// Packs a release build into target/dist.
     Dist,

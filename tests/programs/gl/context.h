@@ -44,7 +44,7 @@ static void open_display(EGLDisplay display, Profile profile, EGLint surface_typ
     MUST(eglChooseConfig(display, wanted, configs, LENGTH(configs), &count));
     for (int i = 0; i < count && !kit.config; i++)
         if (eglGetConfigAttrib(display, configs[i], EGL_RED_SIZE, &red) && red == 8) kit.config = configs[i];
-    MUST(kit.config);
+    if (!kit.config) quit(UNSUPPORTED, "the driver has no configuration for this kind of context");
     kit.context = new_context(EGL_NO_CONTEXT);
 }
 

@@ -5,6 +5,7 @@
 mod inspecting;
 mod listing;
 mod memory;
+mod opengl;
 mod process;
 mod query;
 mod report;
@@ -35,6 +36,8 @@ enum Section {
     Seeking,
     /// Needs RenderDoc's Python module, and a driver that it runs on, such as lavapipe 26
     Inspecting,
+    /// Recording Godot and glmark2, beside apitrace. Needs an X display
+    Opengl,
     /// Not on lavapipe 26, which crashes on a frame of 100,000 draws
     Listing,
 }
@@ -64,7 +67,7 @@ pub struct Arguments {
         default_value = "recording,memory,triggers,seeking,listing"
     )]
     only: Vec<Section>,
-    /// The programs whose frames are inspected
+    /// The programs whose frames are inspected. There is also godot, which needs an X display
     #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "vkcube,wgpu,supertuxkart")]
     subjects: Vec<String>,
     /// Print a line of JSON for each section instead of tables
@@ -88,6 +91,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             Section::Inspecting => {
                 present(section, json, &inspecting::measure(&bench, &arguments.subjects)?, inspecting::table)
             }
+            Section::Opengl => present(section, json, &opengl::measure(&bench)?, opengl::table),
             Section::Listing => present(section, json, &listing::measure(&bench)?, listing::table),
         };
         println!("{text}");

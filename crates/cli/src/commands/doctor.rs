@@ -1,6 +1,7 @@
 use crate::{CANNOT_DO, layers, output};
 use anyhow::{Context, Result, bail};
 use framelens_file::Outline;
+use framelens_file::settings::Api;
 use framelens_host::{Options, Replayer};
 use framelens_query::{DeviceInfo, Reply, Request};
 use serde::Serialize;
@@ -8,7 +9,7 @@ use serde::Serialize;
 /// Check that this machine can record and replay
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Only use the graphics API, as a program that the check can record
+    /// Only use the graphics APIs, as a program that the check can record
     #[arg(long, hide = true)]
     as_subject: bool,
 }
@@ -28,45 +29,78 @@ impl Finding {
     }
 }
 
-fn devices() -> Result<Vec<DeviceInfo>> {
-    let mut devices = Vec::new();
-    Replayer::default().request(&Request::Devices, &mut |reply, _: &[u8]| {
-        devices.extend(if let Reply::Device(device) = reply { Some(device) } else { None });
-        Ok(())
-    })?;
-    if devices.is_empty() {
-        bail!("Vulkan finds no device: install your GPU's driver, or mesa-vulkan-drivers for a software one");
+const APIS: [(Api, &str); 2] = [(Api::Vulkan, "mesa-vulkan-drivers"), (Api::Gl, "libegl1 and libgl1-mesa-dri")];
+
+/// What the replay process finds, and why it finds no more.
+#[derive(Default)]
+struct Survey {
+    devices: Vec<DeviceInfo>,
+    complaints: Vec<String>,
+}
+
+impl Survey {
+    fn take() -> Self {
+        let mut survey = Survey::default();
+        let asked = Replayer::default().request(&Request::Devices, &mut |reply, _: &[u8]| {
+            match reply {
+                Reply::Device(device) => survey.devices.push(device),
+                Reply::Warning(complaint) => survey.complaints.push(complaint),
+                _ => {}
+            }
+            Ok(())
+        });
+        if let Err(failure) = asked {
+            survey.complaints.extend(APIS.map(|(api, _)| format!("{}: {failure}", api.title())));
+        }
+        survey
     }
-    Ok(devices)
+
+    fn describe(&self, api: Api, software_packages: &str) -> Result<String> {
+        let describe = |device: &DeviceInfo| {
+            let software = if device.software { ", software" } else { "" };
+            format!("{} (version {}{software})", device.name, device.api_version)
+        };
+        let found: Vec<_> = self.devices.iter().filter(|device| device.api == api.name()).map(describe).collect();
+        if found.is_empty() {
+            let complaint = self.complaints.iter().find_map(|text| text.strip_prefix(api.title())?.strip_prefix(": "));
+            bail!(complaint.map(String::from).unwrap_or_else(|| format!(
+                "{} finds no device: install your GPU's driver, or {software_packages} for a software one",
+                api.title()
+            )));
+        }
+        Ok(found.join("; "))
+    }
 }
 
 /// Records ourselves listing the devices, and gives the way that mapped memory would be tracked.
-fn trial_recording() -> Result<String> {
+fn trial_recording(api: Api) -> Result<String> {
     let folder = tempfile::tempdir()?;
     let (command, file) =
         ([std::env::current_exe()?.into(), "doctor".into(), "--as-subject".into()], folder.path().join("trial.flens"));
-    Options { output: file.clone(), ..Options::default() }.record(&command, layers::unpack, |_| (), &mut |_| ())?;
+    let options = Options { output: file.clone(), api: Some(api), ..Options::default() };
+    options.record(&command, layers::unpack, |_| (), &mut |_| ())?;
     if !file.exists() {
-        bail!("a trial run recorded nothing: is FRAMELENS_DISABLE set, or the cache folder mounted noexec?");
+        let api = api.title();
+        bail!("a trial run of {api} recorded nothing: is FRAMELENS_DISABLE set, or the cache folder mounted noexec?");
     }
     Ok(super::read_outline(&file, Outline::read_and_check)?.process().cloned().unwrap_or_default().tracking)
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
-    let devices = devices();
+    let survey = Survey::take();
     if arguments.as_subject {
         return Ok(0);
     }
-    let describe = |device: &DeviceInfo| {
-        format!("{} (version {}{})", device.name, device.api_version, if device.software { ", software" } else { "" })
-    };
-    let listed = devices.as_ref().map(|devices| devices.iter().map(describe).collect::<Vec<_>>().join("; "));
-    let mut findings = vec![Finding::new("vulkan", true, listed.map_err(|error| anyhow::anyhow!("{error:#}")))];
-    if devices.is_ok() {
-        let trial = trial_recording();
-        let pages =
-            trial.as_ref().is_ok_and(|tracking| tracking == "pages").then(|| "the kernel reports written pages".into());
-        findings.push(Finding::new("recording", true, trial.map(|_| "the layer loads and records".into())));
+    // One API is enough.
+    let required = survey.devices.is_empty();
+    let mut findings =
+        Vec::from(APIS.map(|(api, packages)| Finding::new(api.name(), required, survey.describe(api, packages))));
+    if !survey.devices.is_empty() {
+        let present = APIS.iter().zip(&findings).filter(|(_, finding)| finding.ok);
+        let trials: Result<Vec<_>> = present.map(|(&(api, _), _)| trial_recording(api)).collect();
+        let has_pages = trials.as_ref().is_ok_and(|trials| trials.iter().all(|tracking| tracking == "pages"));
+        findings.push(Finding::new("recording", true, trials.map(|_| "the layer loads and records".into())));
+        let pages = has_pages.then(|| "the kernel reports written pages".into());
         findings.push(Finding::new(
             "memory",
             false,
@@ -83,7 +117,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
     ));
     let ok = findings.iter().all(|finding| finding.ok || !finding.required);
     if json {
-        output::print_json(&serde_json::json!({"ok": ok, "checks": findings, "devices": devices.unwrap_or_default()}))?;
+        output::print_json(&serde_json::json!({"ok": ok, "checks": findings, "devices": survey.devices}))?;
     } else {
         let mark = |finding: &Finding| {
             if finding.ok {

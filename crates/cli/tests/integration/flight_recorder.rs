@@ -1,43 +1,38 @@
 //! Frames that have already gone by.
 
-use crate::harness::{Running, Shell};
+use crate::harness::{Running, Shell, endless, on_both_apis};
 use std::time::Duration;
-
-const ENDLESS: &str = "dies --frames 1000000";
 
 /// Expects a capture that was saved while `dies` ran to verify and to end with its picture. Gives the frames.
 #[track_caller]
-pub fn expect_saved_in_flight(shell: &Shell, file: &str) -> (u64, u64) {
+pub fn expect_saved_in_flight(shell: &Shell, dies: &str, file: &str) -> (u64, u64) {
     let (first, last) = shell.frames(file);
     // A picture's checksum is stored up to eight frames after it, so the newest may have none yet.
     assert!(shell.verify(&format!("{file} --screenshots shots")) + 8 > last - first);
-    shell.screenshot("shots", last).expect_same(&shell.own_picture(&format!("dies --frames {last}")));
+    shell.screenshot("shots", last).expect_same(&shell.own_picture(&format!("{dies} --frames {last}")));
     (first, last)
 }
 
-fn check_end(how: &str, status: i32) {
+fn check_end(dies: &str, how: &str, status: i32) {
     let shell = Shell::new();
     shell
-        .run(&format!("framelens capture -o run.flens --last 10 -- dies --frames 300 --how {how}"))
+        .run(&format!("framelens capture -o run.flens --last 10 -- {dies} --frames 300 --how {how}"))
         .expect_status(status);
     shell.expect_only_captures(&["run.flens"]);
-    let (first, last) = shell.expect_part_of("dies", "run.flens");
+    let (first, last) = shell.expect_part_of(dies, "run.flens");
     assert!((2..=291).contains(&first) && last == 300, "frames {first}-{last}");
 }
 
-#[test]
-fn saves_on_exit() {
-    check_end("exit-now", 0);
+fn saves_on_exit(dies: &str) {
+    check_end(dies, "exit-now", 0);
 }
 
-#[test]
-fn saves_on_a_kill() {
-    check_end("kill", 128 + libc::SIGKILL);
+fn saves_on_a_kill(dies: &str) {
+    check_end(dies, "kill", 128 + libc::SIGKILL);
 }
 
-#[test]
-fn saves_on_an_abort() {
-    check_end("abort", 128 + libc::SIGABRT);
+fn saves_on_an_abort(dies: &str) {
+    check_end(dies, "abort", 128 + libc::SIGABRT);
 }
 
 #[test]
@@ -48,10 +43,9 @@ fn saves_all_of_a_short_run() {
     shell.expect_frames_of("lasting_contents", "run.flens", 6);
 }
 
-#[test]
-fn saves_on_a_trigger_and_goes_on() {
+fn saves_on_a_trigger_and_goes_on(dies: &str) {
     let shell = Shell::new();
-    let mut running = Running::start(&shell, "framelens capture -o run.flens --last 20 --", ENDLESS);
+    let mut running = Running::start(&shell, "framelens capture -o run.flens --last 20 --", &endless(dies));
     running.wait_for_frames(200);
     let before = running.frames();
     shell.succeed("framelens trigger");
@@ -60,18 +54,17 @@ fn saves_on_a_trigger_and_goes_on() {
     running.wait_for_frames(last + 30);
     running.end();
     shell.expect_only_captures(&["run.2.flens", "run.flens"]);
-    expect_saved_in_flight(&shell, "run.flens");
-    assert!(expect_saved_in_flight(&shell, "run.2.flens").1 >= last + 30);
+    expect_saved_in_flight(&shell, dies, "run.flens");
+    assert!(expect_saved_in_flight(&shell, dies, "run.2.flens").1 >= last + 30);
 }
 
-#[test]
-fn a_trigger_can_ask_for_fewer_frames() {
+fn a_trigger_can_ask_for_fewer_frames(dies: &str) {
     let shell = Shell::new();
-    let mut running = Running::start(&shell, "framelens capture -o run.flens --last 40 --", ENDLESS);
+    let mut running = Running::start(&shell, "framelens capture -o run.flens --last 40 --", &endless(dies));
     running.wait_for_frames(100);
     shell.succeed("framelens trigger --count 12");
     running.end();
-    let (first, last) = expect_saved_in_flight(&shell, "run.flens");
+    let (first, last) = expect_saved_in_flight(&shell, dies, "run.flens");
     assert_eq!(last - first + 1, 12);
 }
 
@@ -88,10 +81,9 @@ fn saves_on_device_loss() {
     shell.screenshot("shots", 99).expect_same(&shell.own_picture("late_draw --frames 99 --at 100"));
 }
 
-#[test]
-fn saves_a_slow_frame() {
+fn saves_a_slow_frame(dies: &str) {
     let shell = Shell::new();
-    let mut running = Running::start(&shell, "framelens capture -o run.flens --slower-than 1500 --", ENDLESS);
+    let mut running = Running::start(&shell, "framelens capture -o run.flens --slower-than 1500 --", &endless(dies));
     running.wait_for_frames(100);
     running.signal(libc::SIGSTOP);
     std::thread::sleep(Duration::from_secs(2));
@@ -100,7 +92,7 @@ fn saves_a_slow_frame() {
     shell.wait_until("the capture is saved", || shell.path("run.flens").exists());
     running.end();
     shell.expect_only_captures(&["run.flens"]);
-    let (first, last) = expect_saved_in_flight(&shell, "run.flens");
+    let (first, last) = expect_saved_in_flight(&shell, dies, "run.flens");
     assert!(first < slow && slow <= last, "frames {first}-{last}, and frame {slow} was slow");
 }
 
@@ -111,3 +103,12 @@ fn saves_nothing_when_no_frame_is_slow() {
     capture.expect_status(3).expect_message("none took more than 600000 ms");
     shell.expect_only_captures(&[]);
 }
+
+on_both_apis!(
+    saves_on_exit,
+    saves_on_a_kill,
+    saves_on_an_abort,
+    saves_on_a_trigger_and_goes_on,
+    a_trigger_can_ask_for_fewer_frames,
+    saves_a_slow_frame
+);

@@ -1,12 +1,12 @@
 //! Recordings that end badly keep their finished frames.
 
-use crate::harness::Shell;
+use crate::harness::{Shell, on_both_apis};
 
-fn check_death(how: &str, status: i32, complete: bool) {
+fn check_death(dies: &str, how: &str, status: i32, complete: bool) {
     let shell = Shell::new();
-    shell.run(&format!("framelens capture -o run.flens -- dies --how {how}")).expect_status(status);
+    shell.run(&format!("framelens capture -o run.flens -- {dies} --how {how}")).expect_status(status);
     expect_state(&shell, "run.flens", complete);
-    shell.expect_frames_of("dies", "run.flens", 6);
+    shell.expect_frames_of(dies, "run.flens", 6);
 }
 
 #[track_caller]
@@ -16,19 +16,16 @@ fn expect_state(shell: &Shell, file: &str, complete: bool) {
     assert_eq!(info.stdout.contains("incomplete"), !complete, "{info}");
 }
 
-#[test]
-fn a_killed_program() {
-    check_death("kill", 128 + libc::SIGKILL, false);
+fn a_killed_program(dies: &str) {
+    check_death(dies, "kill", 128 + libc::SIGKILL, false);
 }
 
-#[test]
-fn an_aborted_program() {
-    check_death("abort", 128 + libc::SIGABRT, false);
+fn an_aborted_program(dies: &str) {
+    check_death(dies, "abort", 128 + libc::SIGABRT, false);
 }
 
-#[test]
-fn a_program_that_exits_without_cleanup() {
-    check_death("exit-now", 0, true);
+fn a_program_that_exits_without_cleanup(dies: &str) {
+    check_death(dies, "exit-now", 0, true);
 }
 
 /// Each frame adds a page of random words, so the whole run takes more than a megabyte.
@@ -82,3 +79,5 @@ fn a_cut_file() {
     expect_state(&shell, "cut.flens", false);
     shell.expect_frames_of("dies", "cut.flens", 400);
 }
+
+on_both_apis!(a_killed_program, an_aborted_program, a_program_that_exits_without_cleanup);

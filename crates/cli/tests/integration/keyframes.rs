@@ -1,6 +1,6 @@
 //! What a keyframe holds, and where long runs have them. programs.rs starts each program from one.
 
-use crate::harness::Shell;
+use crate::harness::{Shell, on_both_apis};
 
 #[test]
 fn what_no_frame_reaches_is_left_out() {
@@ -17,22 +17,21 @@ fn what_no_frame_reaches_is_left_out() {
     }
 }
 
-#[test]
-fn a_long_run_has_keyframes_that_verify() {
+fn a_long_run_has_keyframes_that_verify(dies: &str) {
     // Keyframes are spaced by their own cost too, so the run is far longer than the interval.
     const FRAMES: u64 = 2000;
     let shell = Shell::new();
-    shell.succeed(&format!("framelens capture -o run.flens --keyframe-interval 50 -- dies --frames {FRAMES}"));
+    shell.succeed(&format!("framelens capture -o run.flens --keyframe-interval 50 -- {dies} --frames {FRAMES}"));
     let keyframes: Vec<u64> = serde_json::from_value(shell.info("run.flens")["keyframes"].clone()).unwrap();
     assert!(keyframes.windows(2).all(|pair| pair[1] >= pair[0] + 50), "{keyframes:?}");
     assert!(keyframes.first().is_some_and(|&frame| frame < FRAMES - 2), "{keyframes:?}");
     assert_eq!(shell.verify(&format!("run.flens --frames {}-{FRAMES} --screenshots shots", FRAMES - 2)), 3);
-    shell.screenshot("shots", FRAMES).expect_same(&shell.own_picture(&format!("dies --frames {FRAMES}")));
+    shell.screenshot("shots", FRAMES).expect_same(&shell.own_picture(&format!("{dies} --frames {FRAMES}")));
 
     let first = keyframes[0];
     let trim = format!("framelens trim run.flens --frames {first}-{} -o cut.flens", first + 2);
-    shell.with("VK_ICD_FILENAMES", "no-driver.json").succeed(&trim);
-    assert_eq!(shell.expect_part_of("dies", "cut.flens"), (first, first + 2));
+    shell.without_drivers().succeed(&trim);
+    assert_eq!(shell.expect_part_of(dies, "cut.flens"), (first, first + 2));
 }
 
 #[test]
@@ -51,3 +50,5 @@ fn a_late_capture_can_be_trimmed_again() {
     shell.run("framelens trim cut.flens --frames 3-4 -o no.flens").expect_status(2).expect_message("holds frames 4-5");
     shell.expect_only_captures(&["cut.flens", "late.flens"]);
 }
+
+on_both_apis!(a_long_run_has_keyframes_that_verify);

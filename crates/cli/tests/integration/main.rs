@@ -11,6 +11,7 @@ mod crashes;
 mod edit_options;
 mod flight_recorder;
 mod frames;
+mod gl;
 mod harness;
 mod in_application;
 mod installing;

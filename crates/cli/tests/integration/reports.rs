@@ -107,7 +107,7 @@ fn doctor_passes_without_a_display() {
 
 #[test]
 fn doctor_fails_without_a_driver() {
-    let shell = Shell::new().with("VK_ICD_FILENAMES", "missing.json");
+    let shell = Shell::new().without_drivers();
     let report = shell.run("framelens doctor --json").expect_status(3).json();
     assert_eq!(report["ok"], false);
     assert_eq!(check(&report, "vulkan")["ok"], false);

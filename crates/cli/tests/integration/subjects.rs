@@ -12,7 +12,7 @@ pub fn record(shell: &Shell, name: &str, options: &str, program: &str) -> Vec<St
 }
 
 /// Verifies each file with no display. Gives the largest number of pictures in one file, and that file.
-fn verify_all(shell: &Shell, files: Vec<String>) -> (u64, String) {
+pub fn verify_all(shell: &Shell, files: Vec<String>) -> (u64, String) {
     let pictures = files.into_iter().map(|file| {
         assert_eq!(shell.info(&file)["unrecorded"], serde_json::json!([]));
         (shell.verify(&file), file)
@@ -22,9 +22,13 @@ fn verify_all(shell: &Shell, files: Vec<String>) -> (u64, String) {
 
 /// Verifies a whole run, some of its middle frames after `trim`, and the same frames of a second run, from a
 /// keyframe. Gives the largest number of pictures in one file of the whole run.
-fn record_and_verify(shell: &Shell, program: &str) -> u64 {
+pub fn record_and_verify(shell: &Shell, program: &str) -> u64 {
+    record_and_verify_with(shell, "", program)
+}
+
+fn record_and_verify_with(shell: &Shell, options: &str, program: &str) -> u64 {
     let display = Display::x11(shell);
-    let (pictures, whole) = verify_all(shell, record(&display.shell, "run", "", program));
+    let (pictures, whole) = verify_all(shell, record(&display.shell, "run", options, program));
     let frames = shell.frames(&whole).1;
     // Before the middle, since some subjects run for a time rather than for a number of frames.
     let first = frames.div_ceil(3);
@@ -36,12 +40,13 @@ fn record_and_verify(shell: &Shell, program: &str) -> u64 {
     assert_eq!(shell.verify("cut.flens"), last - first + 1);
     assert_eq!(shell.ids_and_targets("cut.flens", last), shell.ids_and_targets(&whole, last));
 
-    let (late_pictures, late) = verify_all(shell, record(&display.shell, "late", &range, program));
+    let (late_pictures, late) =
+        verify_all(shell, record(&display.shell, "late", &format!("{options} {range}"), program));
     assert_eq!((shell.frames(&late), late_pictures), ((first, last), last - first + 1));
     pictures
 }
 
-fn with_subjects(shell: &Shell) -> Shell {
+pub fn with_subjects(shell: &Shell) -> Shell {
     shell.with("SUBJECTS", repository().join("tests/subjects"))
 }
 
@@ -56,10 +61,12 @@ fn vkd3d_gears(shell: &Shell) {
     assert!(record_and_verify(shell, &format!("sh -c '{script}'")) > 0);
 }
 
+pub const MPV: &str = "mpv --no-config --no-audio --untimed --framedrop=no --geometry=320x180 --frames=60";
+pub const MPV_VIDEO: &str = "av://lavfi:testsrc2=s=320x180";
+
 pub fn mpv_line() -> String {
     let device = "\"--vulkan-device=$(vulkaninfo --summary | sed -n 's/.*deviceName *= //p')\"";
-    let options = "--no-config --no-audio --untimed --framedrop=no --geometry=320x180 --frames=60";
-    format!("mpv {options} --vo=gpu-next --gpu-api=vulkan {device} av://lavfi:testsrc2=s=320x180")
+    format!("{MPV} --vo=gpu-next --gpu-api=vulkan {device} {MPV_VIDEO}")
 }
 
 fn mpv(shell: &Shell) {
@@ -96,27 +103,50 @@ fn supertuxkart(shell: &Shell) {
     assert!(record_and_verify(shell, &prepare_supertuxkart(shell)) > 10);
 }
 
+const ZINK: &str = "env MESA_LOADER_DRIVER_OVERRIDE=zink GALLIUM_DRIVER=zink LIBGL_ALWAYS_SOFTWARE=1";
+
 fn zink(shell: &Shell) {
-    let variables = "MESA_LOADER_DRIVER_OVERRIDE=zink GALLIUM_DRIVER=zink LIBGL_ALWAYS_SOFTWARE=1";
-    let program = format!("env {variables} glmark2 -s 64x64 -b ideas:nframes=500:duration=1000");
-    assert!(record_and_verify(shell, &program) >= 500);
+    let program = format!("{ZINK} glmark2 -s 64x64 -b ideas:nframes=500:duration=1000");
+    assert!(record_and_verify_with(shell, "--api vulkan", &program) >= 500);
+    assert_eq!(shell.info("run.flens")["api"], "vulkan");
+}
+
+/// By default the calls are the program's own, and not its driver's.
+fn zink_from_above(shell: &Shell) {
+    let program = format!("{ZINK} glmark2 -s 64x64 -b ideas:nframes=20:duration=1000");
+    let [file] = record(&Display::x11(shell).shell, "run", "", &program).try_into().unwrap();
+    let info = shell.info(&file);
+    assert!(info["api"] == "gl" && info["devices"].to_string().contains("zink"), "{info}");
+    shell.succeed("framelens replay run.flens --screenshots shots");
+    assert!(shell.screenshot("shots", 20).pixels.iter().any(|pixel| *pixel != [0; 3]));
+}
+
+fn chromium(backend: &str) -> String {
+    let options = "--no-sandbox --no-first-run --disable-background-networking --ignore-gpu-blocklist";
+    format!("chromium {options} --use-angle={backend} \"--app=file://$SUBJECTS/webgl.html\"")
 }
 
 fn angle(shell: &Shell) {
-    let options =
-        "--no-sandbox --no-first-run --disable-background-networking --ignore-gpu-blocklist --use-angle=vulkan";
-    let program = format!("chromium {options} \"--app=file://$SUBJECTS/webgl.html\"");
-    assert!(record_and_verify(&with_subjects(shell), &program) > 10);
+    assert!(record_and_verify_with(&with_subjects(shell), "--api vulkan", &chromium("vulkan")) > 10);
 }
 
-fn with_demo(shell: &Shell) -> Shell {
+/// The page closes the browser only once it has drawn all its frames.
+fn angle_by_default(shell: &Shell) {
+    let display = Display::x11(&with_subjects(shell));
+    for backend in ["vulkan", "gl"] {
+        let files = record(&display.shell, backend, "", &chromium(backend));
+        assert!(verify_all(shell, files).0 > 10);
+    }
+}
+
+pub fn with_demo(shell: &Shell) -> Shell {
     shell.with("DEMO", repository().join("demo/target/debug/framelens-demo"))
 }
 
 fn demo(shell: &Shell) {
     let shell = with_demo(shell);
     assert_eq!(record_and_verify(&shell, "\"$DEMO\""), 60);
-    expect_glitch(&shell);
+    expect_glitch(&shell, "vulkan");
 }
 
 fn demo_glitch_after_it_has_passed(shell: &Shell) {
@@ -128,7 +158,7 @@ fn demo_glitch_after_it_has_passed(shell: &Shell) {
     shell.succeed("framelens trigger");
     running.end();
     assert!(shell.verify("run.flens") > 0);
-    expect_glitch(&shell);
+    expect_glitch(&shell, "vulkan");
 }
 
 fn demo_asks_through_wgpu(shell: &Shell) {
@@ -146,10 +176,12 @@ fn demo_asks_through_wgpu(shell: &Shell) {
 }
 
 /// Expects run.flens to show the demo's glitch in frames 40 and 41, and not in the frames beside them.
-fn expect_glitch(shell: &Shell) {
+pub fn expect_glitch(shell: &Shell, backend: &str) {
     shell.succeed("framelens replay run.flens --frames 39-42 --screenshots shots");
     for (frame, glitches) in [(39, false), (40, true), (41, true), (42, false)] {
-        shell.succeed(&format!("\"$DEMO\" --offscreen --no-glitch --frames {frame} --picture sound.png"));
+        shell.succeed(&format!(
+            "\"$DEMO\" --backend {backend} --offscreen --no-glitch --frames {frame} --picture sound.png"
+        ));
         let differs = shell.screenshot("shots", frame).pixels != shell.picture("sound.png").pixels;
         assert_eq!(differs, glitches, "frame {frame}");
     }
@@ -182,9 +214,9 @@ macro_rules! on_drivers {
 // On lavapipe 22.3, SuperTuxKart sometimes stalls for minutes even without framelens.
 on_drivers! {
     system_lavapipe (SystemLavapipe):
-        vkcube, vkd3d_gears, mpv, wgpu, zink, demo, demo_glitch_after_it_has_passed, demo_asks_through_wgpu,
+        vkcube, vkd3d_gears, mpv, wgpu, zink, zink_from_above, demo, demo_glitch_after_it_has_passed, demo_asks_through_wgpu,
         vkcube_as_gfxreconstruct_sees_it;
-    lavapipe_26 (Lavapipe26): vkcube, vkd3d_gears, mpv, wgpu, supertuxkart, zink, angle, demo,
+    lavapipe_26 (Lavapipe26): vkcube, vkd3d_gears, mpv, wgpu, supertuxkart, zink, zink_from_above, angle, angle_by_default, demo,
         demo_glitch_after_it_has_passed, demo_asks_through_wgpu;
     swiftshader (SwiftShader): vkcube;
 }

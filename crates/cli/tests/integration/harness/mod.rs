@@ -25,6 +25,30 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
+/// Makes two tests of each function, which is given the program `dies` of each API.
+macro_rules! on_both_apis {
+    ($($test:ident),* $(,)?) => {
+        mod vulkan {
+            $(#[test]
+            fn $test() {
+                super::$test("dies");
+            })*
+        }
+
+        mod gl {
+            $(#[test]
+            fn $test() {
+                super::$test("gl_dies");
+            })*
+        }
+    };
+}
+pub(crate) use on_both_apis;
+
+pub fn endless(program: &str) -> String {
+    format!("{program} --frames 1000000")
+}
+
 /// Only there to turn a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(300);
 
@@ -95,6 +119,18 @@ impl Shell {
     pub fn with_fake_hardware(&self) -> Self {
         self.with("VK_LAYER_PATH", programs_folder().join("layers"))
             .with("VK_INSTANCE_LAYERS", "VK_LAYER_FRAMELENS_fake_hardware")
+    }
+
+    /// A GL driver that chooses other names and locations.
+    pub fn with_other_gl_driver(&self) -> Self {
+        let library = programs_folder().join("layers/libEGL_other_driver.so");
+        let manifest = serde_json::json!({"file_format_version": "1.0.0", "ICD": {"library_path": library}});
+        self.write("other-driver.json", manifest.to_string());
+        self.with("__EGL_VENDOR_LIBRARY_FILENAMES", self.path("other-driver.json"))
+    }
+
+    pub fn without_drivers(&self) -> Self {
+        self.with("VK_ICD_FILENAMES", "no-driver.json").with("__EGL_VENDOR_LIBRARY_FILENAMES", "no-driver.json")
     }
 
     /// tests/programs/fake_hardware/faults.c lists the faults.

@@ -53,7 +53,7 @@ fn a_flight_recorder_saves_its_last_frames() {
     served.post(&format!("{route}/trigger"), json!({}));
     served.get_when(&route, |target| target["pending_triggers"] == 0);
     let target = served.post(&format!("{route}/stop"), json!({}));
-    let (first, last) = expect_saved_in_flight(&served.shell, target["captures"][0]["path"].as_str().unwrap());
+    let (first, last) = expect_saved_in_flight(&served.shell, "dies", target["captures"][0]["path"].as_str().unwrap());
     assert!(last >= 30 && last - first >= 4, "{first}-{last}");
 }
 

@@ -1,0 +1,7 @@
+//! Recording and replaying OpenGL. The tests of triggers, the flight recorder and interruptions cover it too.
+
+mod choosing;
+mod in_application;
+mod programs;
+mod reports;
+mod subjects;

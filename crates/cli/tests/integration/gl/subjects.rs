@@ -1,0 +1,134 @@
+//! GL programs that others wrote, and the demo.
+
+use crate::harness::{Display, Driver, Shell, repository};
+use crate::subjects::{
+    MPV, MPV_VIDEO, expect_glitch, prepare_supertuxkart, record, record_and_verify, verify_all, with_demo,
+};
+
+/// Each reading of the clock moves it on by the same step, so that a program repeats its pixels.
+const STEADY_CLOCK: &str = "faketime -f '@2020-01-01 00:00:00 i0.004'";
+const SCENE_FRAMES: u64 = 6;
+
+fn shell() -> Shell {
+    Shell::on(Driver::SystemLavapipe)
+}
+
+/// Every scene that draws, and the options that take one down another path of calls.
+fn glmark2_scenes(shell: &Shell, program: &str) -> Vec<String> {
+    let listed = shell.succeed(&format!("{program} --list-scenes")).stdout;
+    let scenes = listed.lines().filter_map(|line| line.strip_prefix("[Scene] "));
+    let variants = [
+        "build:use-vbo=false",
+        "buffer:update-method=subdata:interleave=true",
+        "desktop:effect=shadow",
+        "texture:texture-filter=mipmap",
+    ];
+    let scenes: Vec<_> = scenes.chain(variants).collect();
+    assert!(scenes.len() > 15, "{listed}");
+    scenes.iter().map(|scene| format!("{program} -s 64x64 -b {scene}:nframes={SCENE_FRAMES}:duration=1000")).collect()
+}
+
+fn check_every_scene(program: &str) {
+    let shell = shell();
+    let display = Display::x11(&shell);
+    for scene in glmark2_scenes(&display.shell, program) {
+        eprintln!("{scene}");
+        assert!(verify_all(&shell, record(&display.shell, "run", "", &scene)).0 >= SCENE_FRAMES);
+        assert_eq!(verify_all(&shell, record(&display.shell, "late", "--frames 3-5", &scene)).0, 3);
+    }
+}
+
+/// apitrace replays its own recording of another run.
+fn expect_apitraces_frames(display: &Shell, replayer: &str, api: &str, program: &str) {
+    display.succeed("rm -rf theirs ours run.trace && mkdir theirs");
+    display.succeed(&format!("{STEADY_CLOCK} apitrace trace --api {api} -o run.trace {program}"));
+    display.succeed(&format!("{replayer} --call-nos=false --snapshot-prefix theirs/ --snapshot frame run.trace"));
+    record(display, "run", "", &format!("{STEADY_CLOCK} {program}"));
+    display.succeed("framelens replay run.flens --screenshots ours");
+    let (theirs, frames) = (display.succeed("ls theirs/*.png").stdout, display.frames("run.flens").1);
+    assert_eq!(theirs.lines().count() as u64, frames, "{program}");
+    for (frame, name) in (1..).zip(theirs.lines()) {
+        display.screenshot("ours", frame).expect_same(&display.picture(name));
+    }
+}
+
+fn compare_every_scene(program: &str, replayer: &str, api: &str) {
+    let display = Display::x11(&shell());
+    for scene in glmark2_scenes(&display.shell, program) {
+        eprintln!("{scene}");
+        expect_apitraces_frames(&display.shell, replayer, api, &scene);
+    }
+}
+
+/// Godot writes into its project.
+fn prepare_godot(shell: &Shell, driver: &str) -> String {
+    shell.with("PROJECT", repository().join("tests/subjects/godot")).succeed("cp -r \"$PROJECT\" godot");
+    format!("godot3 --path godot --audio-driver Dummy --video-driver {driver} --fixed-fps 60")
+}
+
+fn mpv_line(context: &str) -> String {
+    format!("{MPV} --vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context={context} {MPV_VIDEO}")
+}
+
+macro_rules! subjects {
+    ($(fn $name:ident() $body:block)*) => {
+        $(#[test]
+        #[ignore = "long, and needs the large programs"]
+        fn $name() $body)*
+    };
+}
+
+subjects! {
+    fn glmark2() {
+        check_every_scene("glmark2");
+    }
+
+    fn glmark2_es2() {
+        check_every_scene("glmark2-es2");
+    }
+
+    fn glmark2_as_apitrace_sees_it() {
+        compare_every_scene("glmark2", "glretrace", "gl");
+    }
+
+    fn glmark2_es2_as_apitrace_sees_it() {
+        compare_every_scene("glmark2-es2", "eglretrace", "egl");
+    }
+
+    fn godot() {
+        for driver in ["GLES3", "GLES2"] {
+            let shell = shell().with("FRAMES", "8");
+            assert!(record_and_verify(&shell, &prepare_godot(&shell, driver)) >= 7);
+        }
+    }
+
+    fn godot_as_apitrace_sees_it() {
+        let display = Display::x11(&shell().with("FRAMES", "4"));
+        expect_apitraces_frames(&display.shell, "glretrace", "gl", &prepare_godot(&display.shell, "GLES3"));
+    }
+
+    fn mpv() {
+        for context in ["x11egl", "x11"] {
+            assert!(record_and_verify(&shell(), &mpv_line(context)) >= 60);
+        }
+    }
+
+    fn supertuxkart() {
+        let shell = shell();
+        let program = prepare_supertuxkart(&shell).replace("=vulkan", "=gl --disable-dynamic-lights");
+        assert!(record_and_verify(&shell, &program) > 10);
+    }
+
+    fn demo() {
+        let shell = with_demo(&shell());
+        assert_eq!(record_and_verify(&shell, "\"$DEMO\" --backend gl --frames 42"), 42);
+        expect_glitch(&shell, "gl");
+    }
+
+    fn demo_asks_through_wgpu() {
+        let shell = with_demo(&shell());
+        let program = "\"$DEMO\" --backend gl --frames 5 --capture-frame 3";
+        let files = record(&Display::x11(&shell).shell, "run", "--on-request", program);
+        assert_eq!((verify_all(&shell, files).0, shell.frames("run.flens")), (1, (3, 3)));
+    }
+}
