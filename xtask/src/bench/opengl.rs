@@ -128,11 +128,12 @@ pub fn measure(bench: &Bench) -> Result<Report> {
 }
 
 fn apitrace() -> Result<Tool> {
-    let version = process::run(Command::new("apitrace").arg("version"));
-    let version = version.context("the benchmark needs apitrace on PATH")?.output;
+    // apitrace does not know its own version.
+    let version = process::run(Command::new("dpkg-query").args(["--show", "--showformat=${Version}", "apitrace"]));
+    let version = version.context("the benchmark needs Debian's apitrace")?.output;
     Ok(Tool {
         name: "apitrace",
-        version: version.split_whitespace().last().map(String::from),
+        version: version.split(['+', '-']).next().map(String::from),
         peer: None,
         launch: Box::new(|program, capture| {
             let mut command = Command::new("apitrace");
