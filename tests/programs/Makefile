@@ -26,12 +26,13 @@ LAYER = $(OUT)/layers/libVkLayer_framelens_fake_hardware.so
 LAYER_MANIFEST = $(OUT)/layers/fake_hardware.json
 GL_PROGRAMS = $(patsubst gl/%.c,$(OUT)/gl_%,$(wildcard gl/*.c))
 GL_PLUG_IN = $(OUT)/plug-ins/libgl_plug_in.so
+STEADY_CLOCK = $(OUT)/layers/libsteady_clock.so
 GL_DRIVER = $(OUT)/layers/libEGL_other_driver.so
 
 .PHONY: all gl
 .DELETE_ON_ERROR:
 all: $(PROGRAMS) $(MODERN_PROGRAMS) $(LAYER) $(LAYER_MANIFEST) gl
-gl: $(GL_PROGRAMS) $(GL_PLUG_IN) $(GL_DRIVER)
+gl: $(GL_PROGRAMS) $(GL_PLUG_IN) $(GL_DRIVER) $(STEADY_CLOCK)
 
 $(GL_PROGRAMS): $(OUT)/gl_%: gl/%.c | $(GENERATED)
 	$(COMPILE) $< -o $@ -Wl,--as-needed $(GL_LIBRARIES) -ldl
@@ -45,8 +46,10 @@ $(OUT)/gl_loading: GL_LIBRARIES = -Wl,--enable-new-dtags,-rpath,'$$ORIGIN/plug-i
 $(GL_PLUG_IN): gl/loading.c | $(GENERATED) $(OUT)/plug-ins
 	$(COMPILE) -DPLUG_IN -shared -fPIC $< -o $@ -lEGL -lOpenGL
 
-$(GL_DRIVER): gl/other_driver/vendor.c | $(GENERATED) $(OUT)/layers
-	$(COMPILE) -shared -fPIC $< -o $@ -ldl
+$(GL_DRIVER): gl/other_driver/vendor.c
+$(STEADY_CLOCK): gl/steady_clock/clock.c
+$(GL_DRIVER) $(STEADY_CLOCK): | $(GENERATED) $(OUT)/layers
+	$(COMPILE) -shared -fPIC $(filter %.c,$^) -o $@ -ldl
 
 $(PROGRAMS): $(OUT)/%: %.c | $(SHADERS)
 	$(COMPILE) $< -o $@ $(LIBRARIES)

@@ -1,12 +1,10 @@
 //! GL programs that others wrote, and the demo.
 
-use crate::harness::{Display, Driver, Shell, repository};
+use crate::harness::{Display, Driver, Shell, repository, with_steady_clock};
 use crate::subjects::{
     MPV, MPV_VIDEO, expect_glitch, prepare_supertuxkart, record, record_and_verify, verify_all, with_demo,
 };
 
-/// Each reading of the clock moves it on by the same step, so that a program repeats its pixels.
-const STEADY_CLOCK: &str = "faketime -f '@2020-01-01 00:00:00 i0.004'";
 const SCENE_FRAMES: u64 = 6;
 
 fn shell() -> Shell {
@@ -41,9 +39,9 @@ fn check_every_scene(program: &str) {
 /// apitrace replays its own recording of another run.
 fn expect_apitraces_frames(display: &Shell, replayer: &str, api: &str, program: &str) {
     display.succeed("rm -rf theirs ours run.trace && mkdir theirs");
-    display.succeed(&format!("{STEADY_CLOCK} apitrace trace --api {api} -o run.trace {program}"));
+    display.succeed(&format!("apitrace trace --api {api} -o run.trace {program}"));
     display.succeed(&format!("{replayer} --call-nos=false --snapshot-prefix theirs/ --snapshot frame run.trace"));
-    record(display, "run", "", &format!("{STEADY_CLOCK} {program}"));
+    record(display, "run", "", program);
     display.succeed("framelens replay run.flens --screenshots ours");
     let (theirs, frames) = (display.succeed("ls theirs/*.png").stdout, display.frames("run.flens").1);
     assert_eq!(theirs.lines().count() as u64, frames, "{program}");
@@ -56,7 +54,7 @@ fn compare_every_scene(program: &str, replayer: &str, api: &str) {
     let display = Display::x11(&shell());
     for scene in glmark2_scenes(&display.shell, program) {
         eprintln!("{scene}");
-        expect_apitraces_frames(&display.shell, replayer, api, &scene);
+        expect_apitraces_frames(&display.shell, replayer, api, &with_steady_clock(&scene));
     }
 }
 

@@ -45,6 +45,12 @@ macro_rules! on_both_apis {
 }
 pub(crate) use on_both_apis;
 
+/// The command line of a program that is to repeat its pixels.
+pub fn with_steady_clock(program: &str) -> String {
+    let clock = programs_folder().join("layers/libsteady_clock.so");
+    format!("sh -c 'LD_PRELOAD=\"$LD_PRELOAD {}\" exec {program}'", clock.display())
+}
+
 pub fn endless(program: &str) -> String {
     format!("{program} --frames 1000000")
 }
