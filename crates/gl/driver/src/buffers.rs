@@ -1,6 +1,7 @@
 //! Reads and writes buffers.
 
 use crate::Driver;
+use crate::pointers::Words;
 use framelens_gl_api::gl;
 
 /// The state that says which buffer is bound to a target.
@@ -73,4 +74,20 @@ impl Driver {
         })?;
         Some(contents)
     }
+}
+
+/// Larger buffers are left as the driver gives them.
+const MOST_ZEROS: usize = 256 << 20;
+
+/// How many zeros to fill a buffer with, if a call makes one with no data and the program may read it back. The layer
+/// and a replay both do so, since junk would differ between them.
+pub fn zeros_for(call: Words) -> Option<usize> {
+    let is_read_back = call.named("usage").is_none_or(|usage| {
+        !matches!(usage as u32, gl::STREAM_DRAW | gl::STATIC_DRAW | gl::DYNAMIC_DRAW)
+            || !matches!(
+                call.unsigned("target"),
+                0 | gl::ARRAY_BUFFER | gl::ELEMENT_ARRAY_BUFFER | gl::UNIFORM_BUFFER | gl::PIXEL_UNPACK_BUFFER
+            )
+    });
+    call.count("size").filter(|size| (1..=MOST_ZEROS).contains(size) && is_read_back && call.named("data") == Some(0))
 }

@@ -20,7 +20,7 @@ mod readback;
 mod texels;
 
 pub use blocks::Block;
-pub use buffers::buffer_binding;
+pub use buffers::{buffer_binding, zeros_for};
 pub use context::Driver;
 pub use formats::{Format, texel_format};
 pub use framebuffers::{Attached, PictureShape, texture_binding};

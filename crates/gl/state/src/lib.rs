@@ -35,7 +35,7 @@ pub struct Context {
     /// The labels of the open debug groups, outermost first.
     pub groups: Vec<String>,
     /// It comes before the call that links.
-    next_interface: Option<added::Interface>,
+    pub next_interface: Option<added::Interface>,
 }
 
 #[derive(Default, Clone)]

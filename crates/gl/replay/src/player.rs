@@ -1,0 +1,161 @@
+//! Replays a range of frames, and reports their pictures and checksums.
+
+use crate::capture::Capture;
+use crate::executor::{Compared, Executor};
+use crate::{Result, bad_file, malformed};
+use framelens_engine::Placed;
+use framelens_file::Head;
+use framelens_gl_api::{Call, Command, Effect, Kind, enum_name, gl};
+use framelens_gl_driver::PictureShape;
+use framelens_gl_driver::pointers::MAX_POINTER_BYTES;
+use framelens_gl_state::{Id, Key};
+use framelens_query::{Check, FrameRange, ImageInfo, Position, Replay, Replies, Reply, ResourceId, Subject};
+use framelens_texel::{Channel, Component, Numeric, TexelFormat};
+use std::collections::BTreeMap;
+
+/// A checksum follows its picture by fewer frames than this.
+pub const CHECKSUM_LAG: u32 = 64;
+
+pub struct Player<'a> {
+    executor: Executor,
+    frames: FrameRange,
+    options: &'a Replay,
+    replies: &'a mut dyn Replies,
+    /// The frame of the record in hand, unless that follows the capture's last.
+    frame: Option<u32>,
+    is_wanted: bool,
+    checks: u64,
+    /// By serial, the pictures whose recorded checksums have not come yet.
+    pending: BTreeMap<u64, Check>,
+}
+
+fn describe(shape: PictureShape) -> ImageInfo {
+    use Channel::*;
+    let (bits, numeric) = match shape.kind {
+        gl::FLOAT => (32, Numeric::Float),
+        gl::INT => (32, Numeric::Sint),
+        gl::UNSIGNED_INT => (32, Numeric::Uint),
+        _ => (8, Numeric::Unorm),
+    };
+    let order = if shape.format == gl::BGRA { [Blue, Green, Red, Alpha] } else { [Red, Green, Blue, Alpha] };
+    let components = order
+        .into_iter()
+        .zip(0..)
+        .map(|(channel, place)| Component { channel, offset: place * bits, bits, numeric })
+        .collect();
+    let name = format!("{} {}", enum_name("PixelFormat", shape.format), enum_name("PixelType", shape.kind));
+    ImageInfo {
+        width: shape.width,
+        height: shape.height,
+        format_name: name.clone(),
+        texels: Some(TexelFormat { name, bytes: bits / 2, components }),
+    }
+}
+
+impl<'a> Player<'a> {
+    pub fn new(executor: Executor, frames: FrameRange, options: &'a Replay, replies: &'a mut dyn Replies) -> Self {
+        Player {
+            executor,
+            frames,
+            options,
+            replies,
+            frame: None,
+            is_wanted: false,
+            checks: 0,
+            pending: BTreeMap::new(),
+        }
+    }
+
+    pub unsafe fn run(mut self, capture: &mut Capture) -> Result {
+        let held = capture.files.frames();
+        while let Some(Placed { record, frame, in_keyframe }) = capture.next()? {
+            // What follows the capture's last frame belongs to it.
+            let is_past = frame.min(held.last) > self.frames.last;
+            self.frame = held.contains(frame).then_some(frame);
+            self.is_wanted = !in_keyframe && self.frames.contains(frame.min(held.last));
+            self.executor.compares = self.is_wanted && self.options.checks;
+            match record.head {
+                Head::Checksum { picture, value } => {
+                    let check =
+                        self.pending.remove(&picture).map(|check| Reply::Check(Check { recorded: value, ..check }));
+                    check.map_or(Ok(()), |check| self.replies.send(check, &[]))?;
+                }
+                _ if is_past && (self.pending.is_empty() || frame - self.frames.last > CHECKSUM_LAG) => break,
+                _ if is_past => {}
+                Head::Commands { owner, .. } => {
+                    Call::all_in(record.body).try_for_each(|call| self.play(owner, &call.map_err(malformed)?, frame))?
+                }
+                Head::FrameEnd { number, .. } => self.replies.send(Reply::FrameDone(number), &[])?,
+                _ => {}
+            }
+            self.executor
+                .take_warnings()
+                .into_iter()
+                .try_for_each(|warning| self.replies.send(Reply::Warning(warning), &[]))?;
+        }
+        Ok(())
+    }
+
+    unsafe fn play(&mut self, context: Id, call: &Call<'_>, frame: u32) -> Result {
+        if self.options.careful {
+            self.replies
+                .send(Reply::Position(Position { frame, call: call.command.name().into(), events: None }), &[])?;
+        }
+        if let Some(Compared { resource, recorded, replayed }) = self.executor.execute(context, call)? {
+            let check = Check { recorded, ..self.check(Subject::Readback, resource, replayed) };
+            self.replies.send(Reply::Check(check), &[])?;
+        }
+        if call.command == Command::AddedPicture && self.is_wanted && (self.options.checks || self.options.pictures) {
+            self.take_picture(context, call, frame)?;
+        }
+        if self.options.careful
+            && matches!(call.command.effect(), Effect::Draw | Effect::Dispatch | Effect::Clear | Effect::Copy)
+        {
+            self.executor.make_current(context)?.Finish();
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, subject: Subject, resource: Key, replayed: u64) -> Check {
+        self.checks += 1;
+        Check {
+            ordinal: self.checks,
+            frame: self.frame,
+            subject,
+            resource: ResourceId(resource.id()),
+            recorded: 0, comparison: Default::default(),
+            replayed,
+        }
+    }
+
+    unsafe fn take_picture(&mut self, context: Id, call: &Call, frame: u32) -> Result {
+        let (driver, framebuffer) = (self.executor.make_current(context)?, call.get(1));
+        let shape = PictureShape { width: call.get(2), height: call.get(3), format: call.get(4), kind: call.get(5) };
+        let is_known = matches!(shape.format, gl::RGBA | gl::BGRA | gl::RGBA_INTEGER)
+            && matches!(shape.kind, gl::UNSIGNED_BYTE | gl::FLOAT | gl::INT | gl::UNSIGNED_INT);
+        if !is_known || !(1..=MAX_POINTER_BYTES).contains(&shape.bytes()) {
+            return Err(bad_file("the capture is malformed: a picture has an impossible size or format"));
+        }
+        let mut texels = vec![0u8; shape.bytes()];
+        driver.read_picture(self.executor.real(Kind::Framebuffer, framebuffer), shape, 0, texels.as_mut_ptr().cast());
+        if self.options.checks {
+            let window = self.executor.state.contexts.get(&context).map_or(0, |context| context.read);
+            let resource = if framebuffer == 0 {
+                Key { scope: window, kind: Kind::Renderbuffer, name: 0 }
+            } else {
+                self.executor.key(Kind::Framebuffer, framebuffer)
+            };
+            let check = self.check(Subject::Picture, resource, framelens_file::checksum(&texels));
+            self.pending.retain(|_, older| older.frame.is_none_or(|older| frame - older <= CHECKSUM_LAG));
+            self.pending.insert(call.get(0), check);
+        }
+        if let Some(frame) = self.frame.filter(|_| self.options.pictures) {
+            let from_top: Vec<&[u8]> = texels.rchunks(texels.len() / shape.height as usize).collect();
+            self.replies.send(
+                Reply::Picture { frame, presented: framebuffer == 0, image: describe(shape) },
+                &from_top.concat(),
+            )?;
+        }
+        Ok(())
+    }
+}
