@@ -4,6 +4,7 @@ mod attachments;
 mod chunk;
 mod fact;
 pub mod filter;
+mod marker;
 mod outline;
 mod reader;
 mod record;
@@ -14,6 +15,7 @@ mod writer;
 
 pub use attachments::{Attacher, Attachments, MAX_ATTACHMENT_BYTES};
 pub use fact::{Device, Fact, FrameEnds, Process};
+pub use marker::Marker;
 pub use outline::{Frames, Keyframe, Outline};
 pub use reader::Reader;
 pub use record::{Head, LayoutRun, Picture, Record, Span, fragments};

@@ -1,5 +1,6 @@
 //! The one library that is loaded into a program. It exports the entry points of every API's layer.
 
+use framelens_gl_layer as _;
 use framelens_vulkan_layer as _;
 use std::ffi::{c_int, c_void};
 

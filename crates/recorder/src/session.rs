@@ -30,6 +30,8 @@ pub trait Layer: Sized + Send + Sync + 'static {
     fn end_frame(session: &Session<Self>);
     /// Closes the segment now, if that is what would be due before the next work.
     fn close_if_due(session: &Session<Self>);
+    /// Puts what it still holds into the stream, as the process exits.
+    fn flush(_session: &Session<Self>) {}
 }
 
 pub struct Session<L: Layer> {
@@ -177,6 +179,9 @@ impl<L: Layer> Capturing for Session<L> {
     }
 
     fn finish(&self) {
+        if self.is_responsive() {
+            L::flush(self);
+        }
         if let Some(mut recorder) = self.recorder.try_lock_for(EXIT_PATIENCE) {
             L::parts(&mut recorder).1.finish();
         }

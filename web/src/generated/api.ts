@@ -15,6 +15,14 @@ export interface AddCapture {
   path: string;
 }
 
+export interface Advice {
+  frame: number;
+  /** Faults come before waste. */
+  findings: Finding[];
+  /** What could not be looked for, or cannot be relied on. */
+  notes: string[];
+}
+
 export interface AlphaTest {
   compare: Compare;
   reference: Float;
@@ -72,6 +80,15 @@ export type Answer =
     }
   | {
       experiment: Experiment;
+    }
+  | {
+      advice: Advice;
+    }
+  | {
+      survey: Survey;
+    }
+  | {
+      texels: Texels;
     };
 
 export type Architecture = "immediate" | "tile_based" | "software";
@@ -161,6 +178,13 @@ export interface BufferTable {
   total_rows: number;
 }
 
+/** Facts that change together, such as those of one uniform block. */
+export interface Bundle {
+  /** Of its facts' names and checksums. */
+  checksum: number;
+  facts: Fact[];
+}
+
 export interface CallDetails {
   event: Event;
   arguments: Record<string, unknown>;
@@ -224,6 +248,23 @@ export interface Compiled {
   ok: boolean;
   diagnostics: Diagnostic[];
 }
+
+export type Contents =
+  | {
+      image: {
+        resource: ResourceId;
+        mip: number;
+        layer: number;
+        aspect: Aspect;
+      };
+    }
+  | {
+      buffer: {
+        resource: ResourceId;
+        offset: number;
+        bytes: number;
+      };
+    };
 
 /** Of one invocation. */
 export type Cost = ({
@@ -451,6 +492,37 @@ export interface Experiment {
   notes: string[];
 }
 
+export interface Fact {
+  kind: FactKind;
+  /** As in `material.tint` or `blends[0].enabled`. */
+  name: string;
+  /** For contents, the name of what holds them. Null for a long array. */
+  value: unknown;
+  /** Of the value or the contents. No id goes into it. */
+  checksum: number;
+  source?: FactSource | null;
+}
+
+export type FactKind =
+  | "shader" | "uniform" | "texture" | "sampler" | "state" | "vertices" | "buffer"
+  /** The event is in one frame only. */
+  | "missing"
+  /** The event is at another place in the frame. */
+  | "order"
+  /** A number in the call, such as a count or a clear colour. */
+  | "argument"
+  /** The format or size of what the event writes, or what that held before. */
+  | "target";
+
+/** Where more can be found out about a fact. */
+export type FactSource =
+  | {
+      shader: ShaderId;
+    }
+  | {
+      contents: Contents;
+    };
+
 export interface Failure {
   kind: FailureKind;
   message: string;
@@ -471,6 +543,24 @@ export type FileFormat =
   | "raw"
   /** The pixels of the PNG, four bytes each, with no header. */
   | "rgba8";
+
+export interface Finding {
+  kind: FindingKind;
+  /** The one to look at comes first. */
+  events: EventId[];
+  resource: Named | null;
+  summary: string;
+  /** What was seen, in sentences. */
+  evidence: string;
+  /** The numbers in the evidence. */
+  figures: Record<string, number>;
+  /** An edit that removes the waste, and leaves the picture as it is. */
+  edit: Edit | null;
+  /** How the edit changes the frame's time. */
+  gain: TimeChange | null;
+}
+
+export type FindingKind = "nan" | "unwritten_read" | "no_pixels" | "unread_target" | "redundant_binds" | "overdraw" | "no_mips";
 
 export type Float = number | "NaN" | "inf" | "-inf";
 
@@ -800,6 +890,12 @@ export interface NoteList {
 
 /** `capture`, a frame such as `5`, or an event such as `5:12`. */
 export type NotePlace = string;
+
+export interface Output {
+  /** As in `colour 0`, or the shader's name for it. It differs for each of an event's outputs. */
+  slot: string;
+  contents: Contents;
+}
 
 export type Overlay = "highlight" | "wireframe" | "depth" | "stencil" | "backface" | "viewport" | "nan" | "overdraw" | "triangle_size" | "shaders";
 
@@ -1179,6 +1275,29 @@ export interface Summary {
   attachments: AttachedFile[];
 }
 
+export interface Survey {
+  /** The events that make the frame's results, in order. Uploads are not among them: they show in the facts. */
+  steps: SurveyStep[];
+  /** What steps share is given once. */
+  bundles: Bundle[];
+  outputs: Output[][];
+}
+
+export interface SurveyStep {
+  id: EventId;
+  kind: EventKind;
+  /** The event before it, at which its outputs are as it finds them. */
+  previous: EventId | null;
+  /** A checksum of its kind, its debug groups, its shaders and its size, which animation leaves alone. */
+  identity: number;
+  /** Places among the bundles. */
+  bundles: number[];
+  /** A place among the outputs. */
+  outputs: number;
+  /** A checksum of its outputs after it, if the next step has others. */
+  result?: number | null;
+}
+
 export interface Target {
   id: string;
   command: string[];
@@ -1227,6 +1346,13 @@ export interface TexelValue {
   value: [Float, Float, Float, Float];
   /** The bytes of the texel, or of its compressed block, in hexadecimal. */
   bytes: string;
+}
+
+/** The attachment holds the texels, in tightly packed rows from the top. */
+export interface Texels {
+  image: Shown;
+  /** Where each channel's bits lie, or which blocks they are compressed in. */
+  encoding: unknown;
 }
 
 export interface TextureSummary {
@@ -1434,6 +1560,26 @@ export type View =
       view: "experiment";
       frame: number;
       rounds?: number | null;
+    }
+  /** Looks for faults and waste in the frame. */
+  | {
+      view: "advice";
+      frame: number;
+      /** How often each gain is timed. With 0, none is. */
+      rounds?: number | null;
+    }
+  /** What each event is given and what it writes, for comparing frames. */
+  | {
+      view: "survey";
+      frame: number;
+      /** One event alone, with every element of its arrays, every mip of its textures, and what its outputs held. */
+      only?: EventId | null;
+    }
+  /** A part of an image as it is stored, with the way to read it. */
+  | {
+      view: "texels";
+      at: EventId;
+      part?: Part;
     };
 
 export interface Viewport {

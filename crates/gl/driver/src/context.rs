@@ -92,6 +92,11 @@ impl Driver {
             || extensions.iter().any(|name| self.has_extension(name))
     }
 
+    pub unsafe fn is_software(&self) -> bool {
+        let name = self.string(gl::RENDERER);
+        ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|known| name.contains(known))
+    }
+
     pub unsafe fn string(&self, pname: u32) -> String {
         text(self.GetString(pname))
     }

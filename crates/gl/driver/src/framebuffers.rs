@@ -1,9 +1,7 @@
-//! Looks into framebuffers, and reads a frame's picture.
+//! Looks into framebuffers.
 
 use crate::Driver;
-use crate::pixels::{PACK, pixel_bytes};
 use framelens_gl_api::gl;
-use std::ffi::c_void;
 
 /// The state that says which texture is bound to a target.
 pub fn texture_binding(target: u32) -> Option<u32> {
@@ -32,21 +30,6 @@ pub struct Attached {
     /// Zero where the driver cannot tell.
     pub size: [u32; 2],
     pub samples: u32,
-}
-
-/// How a picture is read. Its rows come from the bottom.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PictureShape {
-    pub width: u32,
-    pub height: u32,
-    pub format: u32,
-    pub kind: u32,
-}
-
-impl PictureShape {
-    pub fn bytes(&self) -> usize {
-        (self.width as usize * self.height as usize).saturating_mul(pixel_bytes(self.format, self.kind))
-    }
 }
 
 impl Driver {
@@ -104,38 +87,5 @@ impl Driver {
             })
         };
         Some(Attached { is_texture, name, size: [width, height], samples })
-    }
-
-    /// A format and a type that every driver can read colour of this component type as.
-    pub fn picture_shape(&self, [width, height]: [u32; 2], component_type: u32) -> PictureShape {
-        let (format, kind) = match component_type {
-            gl::INT | gl::UNSIGNED_INT => (gl::RGBA_INTEGER, component_type),
-            gl::FLOAT => (gl::RGBA, gl::FLOAT),
-            // Windows are usually stored in this order, which saves converting them.
-            _ if !self.es => (gl::BGRA, gl::UNSIGNED_BYTE),
-            _ => (gl::RGBA, gl::UNSIGNED_BYTE),
-        };
-        PictureShape { width, height, format, kind }
-    }
-
-    /// Reads a framebuffer's first colour attachment, or the buffer that a window would present. With a `buffer`,
-    /// `to` is an offset into it.
-    pub unsafe fn read_picture(&self, framebuffer: u32, shape: PictureShape, buffer: u32, to: *mut c_void) {
-        self.with_read_framebuffer(framebuffer, |_| {
-            let wanted = match framebuffer {
-                0 if self.es || self.integer(gl::DOUBLEBUFFER) != 0 => gl::BACK,
-                0 => gl::FRONT,
-                _ => gl::COLOR_ATTACHMENT0,
-            };
-            let before =
-                self.has(10, 30, &[]).then(|| self.unsigned(gl::READ_BUFFER)).filter(|&before| before != wanted);
-            before.inspect(|_| self.ReadBuffer(wanted));
-            PACK.tightly(self, || {
-                (buffer != 0).then(|| self.BindBuffer(PACK.buffer, buffer));
-                self.ReadPixels(0, 0, shape.width as i32, shape.height as i32, shape.format, shape.kind, to);
-                (buffer != 0).then(|| self.BindBuffer(PACK.buffer, 0));
-            });
-            before.inspect(|&before| self.ReadBuffer(before));
-        });
     }
 }

@@ -65,15 +65,12 @@ impl Platform {
         let make = |es| self.create_context(&added::Context { es, version: 20, ..Default::default() }, 0).ok();
         let context = make(false).or_else(|| make(true))?;
         let driver = self.make_current(context, 0, 0).ok().map(|()| self.driver());
-        let info = driver.map(|driver| {
-            let name = driver.string(gl::RENDERER);
-            DeviceInfo {
-                api: "gl".into(),
-                software: ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|known| name.contains(known)),
-                name,
-                api_version: driver.string(gl::VERSION),
-                hidden_extensions: driver.extensions.into_iter().filter(|name| is_hidden(name)).collect(),
-            }
+        let info = driver.map(|driver| DeviceInfo {
+            api: "gl".into(),
+            name: driver.string(gl::RENDERER),
+            software: driver.is_software(),
+            api_version: driver.string(gl::VERSION),
+            hidden_extensions: driver.extensions.into_iter().filter(|name| is_hidden(name)).collect(),
         });
         self.release();
         self.destroy_context(context);

@@ -5,12 +5,11 @@ use crate::executor::{Compared, Executor};
 use crate::{Result, bad_file, malformed};
 use framelens_engine::Placed;
 use framelens_file::Head;
-use framelens_gl_api::{Call, Command, Effect, Kind, enum_name, gl};
+use framelens_gl_api::{Call, Command, Effect, Kind, gl};
 use framelens_gl_driver::PictureShape;
 use framelens_gl_driver::pointers::MAX_POINTER_BYTES;
 use framelens_gl_state::{Id, Key};
 use framelens_query::{Check, FrameRange, ImageInfo, Position, Replay, Replies, Reply, ResourceId, Subject};
-use framelens_texel::{Channel, Component, Numeric, TexelFormat};
 use std::collections::BTreeMap;
 
 /// A checksum follows its picture by fewer frames than this.
@@ -30,26 +29,8 @@ pub struct Player<'a> {
 }
 
 fn describe(shape: PictureShape) -> ImageInfo {
-    use Channel::*;
-    let (bits, numeric) = match shape.kind {
-        gl::FLOAT => (32, Numeric::Float),
-        gl::INT => (32, Numeric::Sint),
-        gl::UNSIGNED_INT => (32, Numeric::Uint),
-        _ => (8, Numeric::Unorm),
-    };
-    let order = if shape.format == gl::BGRA { [Blue, Green, Red, Alpha] } else { [Red, Green, Blue, Alpha] };
-    let components = order
-        .into_iter()
-        .zip(0..)
-        .map(|(channel, place)| Component { channel, offset: place * bits, bits, numeric })
-        .collect();
-    let name = format!("{} {}", enum_name("PixelFormat", shape.format), enum_name("PixelType", shape.kind));
-    ImageInfo {
-        width: shape.width,
-        height: shape.height,
-        format_name: name.clone(),
-        texels: Some(TexelFormat { name, bytes: bits / 2, components }),
-    }
+    let texels = shape.texels();
+    ImageInfo { width: shape.width, height: shape.height, format_name: texels.name.clone(), texels: Some(texels) }
 }
 
 impl<'a> Player<'a> {
@@ -123,7 +104,8 @@ impl<'a> Player<'a> {
             frame: self.frame,
             subject,
             resource: ResourceId(resource.id()),
-            recorded: 0, comparison: Default::default(),
+            recorded: 0,
+            comparison: Default::default(),
             replayed,
         }
     }

@@ -83,7 +83,7 @@ pub fn is_compiled(command: Command) -> bool {
 
 impl Compiling {
     pub(crate) fn add(&mut self, call: &Call) {
-        let is_client_state = matches!(call.command.original(), Command::PixelStorei | Command::AddedClientArrays);
+        let is_client_state = matches!(call.command.original(), Command::AddedPixelStore | Command::AddedClientArrays);
         if is_client_state || is_compiled(call.command) {
             let parameters = &call.command.definition().parameters;
             self.list.read_buffers |= parameters.iter().zip(&call.values).any(|pair| match (pair.0.length, pair.1) {

@@ -1,5 +1,6 @@
 //! Debug labels.
 
+use framelens_file::Marker;
 use framelens_vulkan_api::{Call, Typed, text};
 
 /// The text of a call that begins a group or inserts a marker.
@@ -25,11 +26,11 @@ pub struct Markers {
 
 impl Markers {
     pub unsafe fn of(call: &mut Call) -> Self {
-        let label = label(call).unwrap_or_default();
+        let marker = Marker::of(&label(call).unwrap_or_default());
         Markers {
-            begin_capture: label == "capture-marker,begin_capture",
-            end_capture: label == "capture-marker,end_capture",
-            end_frame: label == "vr-marker,frame_end,type,application",
+            begin_capture: marker == Some(Marker::BeginCapture),
+            end_capture: marker == Some(Marker::EndCapture),
+            end_frame: marker == Some(Marker::EndFrame),
         }
     }
 

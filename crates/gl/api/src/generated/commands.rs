@@ -171,6 +171,7 @@ AddedDrawable,
 AddedInterface,
 AddedMakeCurrent,
 AddedPicture,
+AddedPixelStore,
 AddedReadback,
 Accum,
 AccumxOES,
@@ -3595,7 +3596,7 @@ GlxWaitVideoSyncSGI,
 GlxWaitX,
 }
 
-pub const COMMAND_COUNT: usize = 3589;
+pub const COMMAND_COUNT: usize = 3590;
 
 #[macro_export]
 macro_rules! recorded_commands { ($each:ident) => { $each! {

@@ -73,7 +73,7 @@ impl Executor {
         files
             .last()
             .unrecorded()
-            .for_each(|what| executor.warn(format!("the capture lacks {what}, so the replay may be wrong")));
+            .for_each(|what| executor.warn(format!("the replay may be wrong, because the capture lacks {what}")));
         Ok(executor)
     }
 
@@ -113,7 +113,10 @@ impl Executor {
                     _ if programs::links(call.command) => return self.link(&driver, call).map(|()| None),
                     _ => _ = self.issue(&driver, call)?,
                 }
-                if effect == Effect::Draw {
+                if effect == Effect::Draw
+                    || call.command.original() == Command::ArrayElement
+                        && self.state.contexts.get(&context).is_some_and(|one| !one.in_primitive)
+                {
                     self.end_isolation(&driver);
                 }
             }
@@ -134,6 +137,7 @@ impl Executor {
     unsafe fn execute_added(&mut self, context: Id, call: &Call) -> Result<Option<Compared>> {
         match call.command {
             Command::AddedReadback => self.next_readback = Some(call.get(0)),
+            Command::AddedPixelStore => self.make_current(context)?.PixelStorei(call.get(0), call.get(1)),
             Command::AddedClientArrays => self.set_client_arrays(context, call)?,
             Command::AddedBufferWrite => {
                 let driver = self.make_current(context)?;
