@@ -151,6 +151,8 @@ pub enum Comparison {
 pub enum Subject {
     Picture,
     Readback,
+    /// What `glGetError` said, in a run that has nothing else to compare.
+    Errors,
 }
 
 /// Tightly packed rows, from the top.

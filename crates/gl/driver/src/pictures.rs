@@ -2,7 +2,7 @@
 
 use crate::Driver;
 use crate::pixels::{PACK, pixel_bytes};
-use framelens_gl_api::added::Config;
+use framelens_gl_api::added::{Config, Drawable};
 use framelens_gl_api::{enum_name, gl};
 use framelens_texel::{Channel, Component, Numeric, TexelFormat};
 use std::ffi::c_void;
@@ -44,7 +44,7 @@ impl PictureShape {
 
 impl Driver {
     /// A format and a type that every driver can read colour of this component type as.
-    pub fn picture_shape(&self, [width, height]: [u32; 2], component_type: u32) -> PictureShape {
+    fn picture_shape(&self, [width, height]: [u32; 2], component_type: u32) -> PictureShape {
         let (format, kind) = match component_type {
             gl::INT | gl::UNSIGNED_INT => (gl::RGBA_INTEGER, component_type),
             gl::FLOAT => (gl::RGBA, gl::FLOAT),
@@ -53,6 +53,10 @@ impl Driver {
             _ => (gl::RGBA, gl::UNSIGNED_BYTE),
         };
         PictureShape { width, height, format, kind }
+    }
+
+    pub fn window_picture(&self, window: &Drawable) -> PictureShape {
+        self.picture_shape([window.width, window.height], if window.config.float { gl::FLOAT } else { gl::NONE })
     }
 
     /// Nothing if a framebuffer object has no first colour attachment that can be read.

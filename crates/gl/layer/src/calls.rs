@@ -228,7 +228,7 @@ unsafe fn after(context: &mut Context, route: &Route, call: &mut Passing, start:
         Some(Marker::BeginCapture) => captures::outside(context, || session.begin_capture()),
         Some(Marker::EndCapture) => captures::outside(context, || _ = session.end_capture()),
         Some(Marker::EndFrame) => captures::end_frame(session, Some(context)),
-        None if submits && session.settings.frame_ends == FrameEnds::Submit => {
+        None if submits && (session.settings.frame_ends == FrameEnds::Submit || context.flush_presents()) => {
             captures::end_frame(session, Some(context))
         }
         None if submits => captures::step(session, Some(context)),

@@ -34,6 +34,17 @@ unsafe fn text<'a>(address: u64, length: Option<i32>) -> &'a [u8] {
     }
 }
 
+/// Each with its zero byte. Nothing if one is missing, which the driver refuses.
+unsafe fn texts(call: Words, address: u64, count: usize) -> Option<Vec<u8>> {
+    let (lengths, mut all) = (call.named("length").filter(|&lengths| lengths != 0), Vec::new());
+    for (index, &start) in readable(address, count * size_of::<u64>())?.as_chunks().0.iter().enumerate() {
+        let length = lengths.map(|lengths| (lengths as *const i32).add(index).read_unaligned());
+        all.extend_from_slice(text(readable(u64::from_le_bytes(start), 1)?.as_ptr() as u64, length));
+        all.push(0);
+    }
+    Some(all)
+}
+
 /// Each list's offset from the first, and then the lists, where they are in the program's memory.
 unsafe fn index_lists(driver: &Driver, call: Words, pointers: &[u8]) -> Vec<u8> {
     if pointers::is_offset(driver, Length::IndexLists) {
@@ -83,20 +94,10 @@ unsafe fn held<'a>(driver: &Driver, call: Words, place: usize, length: Length) -
             });
             [text(address, stated), &[0]].concat().into()
         }
-        Length::Texts(count) => {
-            let lengths = call.named("length").filter(|&lengths| lengths != 0).map(|lengths| lengths as *const i32);
-            let one = |index| {
-                text(
-                    (address as *const u64).add(index).read_unaligned(),
-                    lengths.map(|all| all.add(index).read_unaligned()),
-                )
-            };
-            (0..(call.words[count] as i32).max(0) as usize)
-                .flat_map(|index| [one(index), &[0]])
-                .collect::<Vec<_>>()
-                .concat()
-                .into()
-        }
+        Length::Texts(count) => match texts(call, address, (call.words[count] as i32).max(0) as usize) {
+            Some(texts) => texts.into(),
+            None => return Held::Other(Value::Word(address)),
+        },
         _ => {
             let rows = pointers::rows(driver, call, place);
             let found = if rows.end() <= TRUSTED_BYTES {

@@ -32,6 +32,8 @@ fn offered(context: &mut Context) -> &(Vec<CString>, CString) {
 
 pub unsafe fn pass(context: &mut Context, call: &mut Passing) {
     match (call.command.original(), call.words[0] as u32) {
+        // We cannot record ES 1 anyway, and its programs need their extensions.
+        _ if context.driver.es && context.driver.version < 20 => {}
         (Command::IsEnabled, DEBUG_TOOL) => call.answer(1),
         (Command::GetString, DEBUG_TOOL_NAME) => call.answer(c"framelens".as_ptr() as u64),
         (Command::GetString, DEBUG_TOOL_PURPOSE) => call.answer(c"Frame debugger".as_ptr() as u64),

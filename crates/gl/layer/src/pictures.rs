@@ -38,9 +38,17 @@ impl Context {
         self.take_picture_of_last_target();
     }
 
+    /// Whether a flush shows what has been drawn, as it does in a window with no back buffer.
+    pub fn flush_presents(&self) -> bool {
+        self.last_target == Some(0)
+            && self.surfaces.draw.is_some_and(|draw| draw.native != 0 && !draw.described.config.double_buffered)
+    }
+
     /// A run in which no frame ends is one frame, whose last target must be read while it is still there.
     pub unsafe fn take_picture_of_only_frame(&mut self) {
-        if self.session.record(|recorder| Ok(recorder.stream.frames())) == Some(0) {
+        // A window may have been destroyed behind the driver's back.
+        let is_safe = self.last_target != Some(0) || self.surfaces.draw.is_some_and(|draw| draw.native == 0);
+        if is_safe && self.session.record(|recorder| Ok(recorder.stream.frames())) == Some(0) {
             self.take_picture_of_last_target();
         }
     }
@@ -50,12 +58,7 @@ impl Context {
             return;
         };
         let shape = match framebuffer {
-            0 => self.surfaces.read_as_drawn().map(|window| {
-                self.driver.picture_shape(
-                    [window.width, window.height],
-                    if window.config.float { gl::FLOAT } else { gl::NONE },
-                )
-            }),
+            0 => self.surfaces.read_as_drawn().map(|window| self.driver.window_picture(&window)),
             _ => self.driver.quietly(|| self.driver.picture_of(framebuffer, |name| self.texture_target(name))),
         };
         let Some(shape @ PictureShape { width, height, format, kind }) = shape.filter(|shape| shape.bytes() > 0) else {

@@ -66,7 +66,7 @@ pub unsafe fn handle(call: &mut Passing) {
     };
     let made = match command {
         GlxCreateWindow | GlxCreatePixmap | GlxCreateGLXPixmap | GlxCreateGLXPixmapWithConfigSGIX => Some(words[2]),
-        GlxCreatePbuffer | GlxCreateGLXPbufferSGIX => Some(0),
+        GlxCreatePbuffer | GlxCreateGLXPbufferSGIX | EglCreatePbufferSurface => Some(0),
         _ => None,
     };
     // Merely asking about GL starts no recording.
@@ -228,6 +228,9 @@ unsafe fn make_current(
 unsafe fn introduce(session: &'static Session, id: Id, group: Id, has_drawable: bool) -> context::SharedContext {
     let driver = Driver::new(&GL);
     let config = has_drawable.then(|| driver.quietly(|| driver.window_config()));
+    if driver.es && driver.version < 20 {
+        crate::session::unrecorded(session, "the vertex arrays of OpenGL ES 1".into());
+    }
     let (es, version, flags) = (driver.es, driver.version, driver.flags);
     let description =
         added::to_json(&added::Context { es, version, core: !es && !driver.compatibility, flags, group, config });

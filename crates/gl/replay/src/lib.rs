@@ -5,6 +5,7 @@
 
 mod backend;
 mod capture;
+mod error_trail;
 mod executor;
 mod platform;
 mod player;

@@ -1,6 +1,7 @@
 //! Replays a range of frames, and reports their pictures and checksums.
 
 use crate::capture::Capture;
+use crate::error_trail::ErrorTrail;
 use crate::executor::{Compared, Executor};
 use crate::{Result, bad_file, malformed};
 use framelens_engine::Placed;
@@ -26,6 +27,10 @@ pub struct Player<'a> {
     checks: u64,
     /// By serial, the pictures whose recorded checksums have not come yet.
     pending: BTreeMap<u64, Check>,
+    errors: ErrorTrail,
+    /// In a run that is one frame: the context and framebuffer last drawn to, unless the capture has that picture.
+    last_target: Option<(Id, u32)>,
+    is_one_frame: bool,
 }
 
 fn describe(shape: PictureShape) -> ImageInfo {
@@ -44,11 +49,15 @@ impl<'a> Player<'a> {
             is_wanted: false,
             checks: 0,
             pending: BTreeMap::new(),
+            errors: ErrorTrail::default(),
+            last_target: None,
+            is_one_frame: false,
         }
     }
 
     pub unsafe fn run(mut self, capture: &mut Capture) -> Result {
         let held = capture.files.frames();
+        self.is_one_frame = !capture.files.last().has_frame_end();
         while let Some(Placed { record, frame, in_keyframe }) = capture.next()? {
             // What follows the capture's last frame belongs to it.
             let is_past = frame.min(held.last) > self.frames.last;
@@ -74,7 +83,28 @@ impl<'a> Player<'a> {
                 .into_iter()
                 .try_for_each(|warning| self.replies.send(Reply::Warning(warning), &[]))?;
         }
-        Ok(())
+        if let Some([recorded, replayed]) = self.errors.sums.filter(|_| self.checks == 0) {
+            let check =
+                Check { recorded, ..self.check(Subject::Errors, self.executor.key(Kind::Framebuffer, 0), replayed) };
+            self.replies.send(Reply::Check(check), &[])?;
+        }
+        self.show_last_target()
+    }
+
+    /// The program may have ended, or closed its window, before its picture could be taken.
+    unsafe fn show_last_target(&mut self) -> Result {
+        let Some((context, framebuffer)) = self.last_target.take() else { return Ok(()) };
+        let (driver, executor) = (self.executor.make_current(context)?, &self.executor);
+        let target_of = |real| {
+            let name = executor.names.recorded(executor.key(Kind::Texture, real)).unwrap_or(0);
+            executor.state.object(context, Kind::Texture, name).map_or(0, |texture| texture.target)
+        };
+        let window = executor.state.contexts.get(&context).and_then(|one| executor.state.drawables.get(&one.read));
+        let shape = match framebuffer {
+            0 => window.map(|window| driver.window_picture(window)),
+            _ => driver.picture_of(executor.real(Kind::Framebuffer, framebuffer), target_of),
+        };
+        shape.map_or(Ok(()), |shape| self.read_picture(context, framebuffer, shape).map(drop))
     }
 
     unsafe fn play(&mut self, context: Id, call: &Call<'_>, frame: u32) -> Result {
@@ -82,9 +112,23 @@ impl<'a> Player<'a> {
             self.replies
                 .send(Reply::Position(Position { frame, call: call.command.name().into(), events: None }), &[])?;
         }
+        if self.is_one_frame && self.options.pictures {
+            let target = self.executor.state.contexts.get(&context).map(|one| (context, one.draw_framebuffer));
+            match call.command {
+                Command::AddedPicture => self.last_target = None,
+                Command::AddedDestroyContext | Command::AddedDestroyDrawable | Command::AddedMakeCurrent => {
+                    self.show_last_target()?
+                }
+                command if matches!(command.effect(), Effect::Draw | Effect::Clear) => self.last_target = target,
+                _ => {}
+            }
+        }
         if let Some(Compared { resource, recorded, replayed }) = self.executor.execute(context, call)? {
             let check = Check { recorded, ..self.check(Subject::Readback, resource, replayed) };
             self.replies.send(Reply::Check(check), &[])?;
+        }
+        if self.options.checks && self.checks == 0 {
+            self.errors.follow(&mut self.executor, context, call, self.is_wanted)?;
         }
         if call.command == Command::AddedPicture && self.is_wanted && (self.options.checks || self.options.pictures) {
             self.take_picture(context, call, frame)?;
@@ -111,15 +155,9 @@ impl<'a> Player<'a> {
     }
 
     unsafe fn take_picture(&mut self, context: Id, call: &Call, frame: u32) -> Result {
-        let (driver, framebuffer) = (self.executor.make_current(context)?, call.get(1));
+        let framebuffer = call.get(1);
         let shape = PictureShape { width: call.get(2), height: call.get(3), format: call.get(4), kind: call.get(5) };
-        let is_known = matches!(shape.format, gl::RGBA | gl::BGRA | gl::RGBA_INTEGER)
-            && matches!(shape.kind, gl::UNSIGNED_BYTE | gl::FLOAT | gl::INT | gl::UNSIGNED_INT);
-        if !is_known || !(1..=MAX_POINTER_BYTES).contains(&shape.bytes()) {
-            return Err(bad_file("the capture is malformed: a picture has an impossible size or format"));
-        }
-        let mut texels = vec![0u8; shape.bytes()];
-        driver.read_picture(self.executor.real(Kind::Framebuffer, framebuffer), shape, 0, texels.as_mut_ptr().cast());
+        let texels = self.read_picture(context, framebuffer, shape)?;
         if self.options.checks {
             let window = self.executor.state.contexts.get(&context).map_or(0, |context| context.read);
             let resource = if framebuffer == 0 {
@@ -131,6 +169,19 @@ impl<'a> Player<'a> {
             self.pending.retain(|_, older| older.frame.is_none_or(|older| frame - older <= CHECKSUM_LAG));
             self.pending.insert(call.get(0), check);
         }
+        Ok(())
+    }
+
+    /// Also sends it, if pictures are wanted.
+    unsafe fn read_picture(&mut self, context: Id, framebuffer: u32, shape: PictureShape) -> Result<Vec<u8>> {
+        let driver = self.executor.make_current(context)?;
+        let is_known = matches!(shape.format, gl::RGBA | gl::BGRA | gl::RGBA_INTEGER)
+            && matches!(shape.kind, gl::UNSIGNED_BYTE | gl::FLOAT | gl::INT | gl::UNSIGNED_INT);
+        if !is_known || !(1..=MAX_POINTER_BYTES).contains(&shape.bytes()) {
+            return Err(bad_file("the capture is malformed: a picture has an impossible size or format"));
+        }
+        let mut texels = vec![0u8; shape.bytes()];
+        driver.read_picture(self.executor.real(Kind::Framebuffer, framebuffer), shape, 0, texels.as_mut_ptr().cast());
         if let Some(frame) = self.frame.filter(|_| self.options.pictures) {
             let from_top: Vec<&[u8]> = texels.rchunks(texels.len() / shape.height as usize).collect();
             self.replies.send(
@@ -138,6 +189,6 @@ impl<'a> Player<'a> {
                 &from_top.concat(),
             )?;
         }
-        Ok(())
+        Ok(texels)
     }
 }

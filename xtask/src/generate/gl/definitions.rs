@@ -59,7 +59,7 @@ fn element(command: &Command, of: &Declaration, annotations: &Annotations) -> Re
 /// Reads `4`, `count` or `count*4`.
 fn expression(command: &Command, text: &str) -> Option<Value> {
     let (count, times) = text.split_once('*').unwrap_or((text, "1"));
-    match (count.parse::<u32>(), place(command, count.trim())) {
+    match (count.parse::<u32>(), place(command, count.trim()).filter(|&at| command.parameters[at].pointers == 0)) {
         (Ok(constant), _) => Some(json!({"constant": constant})),
         (_, count) => Some(json!({"count": [count?, times.trim().parse::<u32>().ok()?]})),
     }

@@ -40,7 +40,9 @@ fn find(command: Command) -> *mut c_void {
     // SAFETY: the names end with zero bytes, and both functions take only a name.
     unsafe {
         let ask = |asker| GL.invoke(asker, &[name.as_ptr() as u64]) as *mut c_void;
-        let asked = askers.into_iter().filter(|_| !askers.contains(&command)).map(ask);
+        // Each answers any name, but only those of GL and its own with a function that works.
+        let is_foreign = |asker: &Command| command.name().starts_with(if *asker == askers[0] { "egl" } else { "glX" });
+        let asked = askers.into_iter().filter(|asker| !askers.contains(&command) && !is_foreign(asker)).map(ask);
         exported(&name)
             .into_iter()
             .chain(asked)
