@@ -3,12 +3,13 @@
 use crate::{Result, unreadable};
 use framelens_file::Outline;
 use framelens_query::{FailureKind, FrameRange};
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 
 /// A capture's file, and any that continue it. They may be growing: only what their outlines saw is read.
-pub struct Files(pub(crate) Vec<(File, Outline)>);
+pub struct Files(pub(crate) Vec<(File, Outline)>, RefCell<Vec<[i32; 2]>>);
 
 impl Files {
     pub fn open<'a>(paths: impl IntoIterator<Item = &'a OsString>) -> Result<Self> {
@@ -16,7 +17,8 @@ impl Files {
             let file = File::open(path).map_err(framelens_file::Error::Io)?;
             Outline::read(&file).map(|outline| (file, outline))
         };
-        let mut files = Files(paths.into_iter().map(open).collect::<Result<_, _>>().map_err(unreadable)?);
+        let mut files =
+            Files(paths.into_iter().map(open).collect::<Result<_, _>>().map_err(unreadable)?, RefCell::default());
         // A continuation that had only just been opened adds nothing.
         files.0.truncate(1 + files.0.iter().skip(1).take_while(|(_, outline)| outline.process().is_some()).count());
         if files.0.first().and_then(|(_, outline)| outline.process()).is_none() {
@@ -45,6 +47,18 @@ impl Files {
             (file.metadata().ok().map(|file| file.ino()), outline.readable_bytes, outline.facts.clone())
         };
         self.0.iter().map(identity).eq(other.0.iter().map(identity))
+    }
+
+    /// Image formats that the device lacks, each with the one that is read in its place, by the API's numbers.
+    pub fn stand_ins(&self) -> Vec<[i32; 2]> {
+        self.1.borrow().clone()
+    }
+
+    /// Says whether any is new. What has been read so far is then stale: the request must fail, and is made again.
+    pub fn add_stand_ins(&self, pairs: impl IntoIterator<Item = [i32; 2]>) -> bool {
+        let known = self.stand_ins();
+        self.1.borrow_mut().extend(pairs.into_iter().filter(|pair| known.iter().all(|known| known[0] != pair[0])));
+        self.1.borrow().len() > known.len()
     }
 
     pub fn require(&self, wanted: FrameRange) -> Result {

@@ -45,12 +45,14 @@ impl Engine {
     pub fn answer(&mut self, request: Request, replies: &mut dyn Replies) -> Result {
         let Request::About { capture, device, edits, query } = request else { return self.list_devices(replies) };
         match query {
-            Query::View(view) => self.open(capture, device)?.view(view, edits, replies),
-            // What follows the last frame is no frame to look into, but it may still crash a driver.
-            Query::RunTo { at } => {
-                let (looking, job) = self.open(capture, device)?.look_into(at.frame, &edits, replies)?;
-                looking.frame.run_to(job, &edits, at)
+            Query::View(view) => {
+                self.open(capture, device)?.settled(|open| open.view(view.clone(), edits.clone(), replies))
             }
+            // What follows the last frame is no frame to look into, but it may still crash a driver.
+            Query::RunTo { at } => self.open(capture, device)?.settled(|open| {
+                let (looking, job) = open.look_into(at.frame, &edits, replies)?;
+                looking.frame.run_to(job, &edits, at)
+            }),
             Query::Calls { frame } => {
                 let Open { files, backend, .. } = self.open(capture, device)?;
                 require(files, frame)?;
@@ -59,14 +61,18 @@ impl Engine {
                 let mut list = CallList::new(files, frame, replies);
                 backend.list_calls(records, &mut list).and_then(|()| list.flush())
             }
-            Query::Replay(options) => self.open(capture, device)?.replay(options, edits, replies),
+            Query::Replay(options) => {
+                self.open(capture, device)?.settled(|open| open.replay(options.clone(), edits.clone(), replies))
+            }
             Query::Trim(request) => {
                 self.open.take().map_or(Ok(()), |mut open| open.close_frame())?;
                 let files = &Files::open([&capture].into_iter().chain(&request.continuation))?;
                 let (backend, frames) = (self.backend_of(files)?, request.frames.unwrap_or(files.frames()));
                 files.require(frames)?;
                 let request = Trim { whole_tail: request.whole_tail && frames.last == files.frames().last, ..request };
-                backend.trim(Job { files, device: &device, tools: self.tools, replies }, frames, &request)
+                let mut trim =
+                    || backend.trim(Job { files, device: &device, tools: self.tools, replies }, frames, &request);
+                trim().or_else(|failure| if files.stand_ins().is_empty() { Err(failure) } else { trim() })
             }
         }
     }
@@ -112,6 +118,17 @@ impl Drop for Engine {
 impl Open {
     fn close_frame(&mut self) -> Result {
         self.frame.take().map_or(Ok(()), |mut looking| looking.frame.close())
+    }
+
+    /// Does some work, and again whenever it finds that the device needs more stand-ins for image formats.
+    fn settled(&mut self, mut work: impl FnMut(&mut Self) -> Result) -> Result {
+        loop {
+            let (stand_ins, outcome) = (self.files.stand_ins(), work(self));
+            if self.files.stand_ins() == stand_ins {
+                return outcome;
+            }
+            self.close_frame()?;
+        }
     }
 
     fn look_into<'a>(

@@ -56,6 +56,10 @@ impl<'a> Enums<'a> {
         self.values.get(name).copied().or(name.parse().ok()).with_context(|| format!("{name} has no value"))
     }
 
+    pub fn name(&self, group: &str, value: i64) -> Option<&'a str> {
+        self.names.get(group)?.get(&value).copied()
+    }
+
     /// The names of the values of each enumeration that the definitions use.
     pub fn names_for(&self, registry: &Registry, definitions: &[Definition]) -> Vec<(String, BTreeMap<i64, &'a str>)> {
         let members = definitions.iter().flat_map(|definition| &definition.members).map(|member| &member.element);

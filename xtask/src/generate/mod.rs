@@ -5,6 +5,7 @@ mod definitions;
 mod enums;
 mod formats;
 mod gl;
+mod providers;
 mod registry;
 mod rust;
 mod typescript;
@@ -54,6 +55,7 @@ pub fn run(check: bool) -> Result<()> {
     let files = [
         ("schema.json", lines_of_json(&definitions)?),
         ("names.json", lines_of_json(&enums.names_for(&registry, &definitions))?),
+        ("providers.json", lines_of_json(&providers::table(&document, &registry, &enums)?)?),
         ("commands.rs", HEADER.to_owned() + &rust::commands(&registry, &definitions)?),
         ("lists.rs", HEADER.to_owned() + &rust::lists(&registry, &definitions, &annotations)),
         ("formats.rs", HEADER.to_owned() + &formats::table(&document, &enums)?),

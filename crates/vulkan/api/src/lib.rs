@@ -11,12 +11,14 @@ mod dispatch;
 pub mod format;
 mod lists;
 mod names;
+mod providers;
 
 pub use call::{Call, schema};
 pub use commands::{Arguments, Command, Intercept, Level, Returned, Typed, args};
 pub use dispatch::Dispatch;
 pub use lists::{EXTENSIONS, HandleKind, PROVIDED, Rule, is_provided};
 pub use names::VulkanNames;
+pub use providers::{is_provider, providers};
 pub use vulkanalia_sys as vk;
 
 /// The number that stands for an object in a capture. Zero is no object.

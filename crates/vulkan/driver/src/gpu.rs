@@ -160,6 +160,15 @@ impl Gpu {
         needs
     }
 
+    /// For one plane of a disjoint image.
+    pub unsafe fn plane_needs(&self, image: vk::Image, plane_aspect: vk::ImageAspectFlags) -> vk::MemoryRequirements {
+        let plane = vk::ImagePlaneMemoryRequirementsInfo { plane_aspect, ..Default::default() };
+        let info = vk::ImageMemoryRequirementsInfo2 { image, next: (&raw const plane).cast(), ..Default::default() };
+        let mut needs = vk::MemoryRequirements2::default();
+        self.vk.get_image_memory_requirements2(self.device, &info, &mut needs);
+        needs.memory_requirements
+    }
+
     pub unsafe fn buffer_needs(&self, buffer: vk::Buffer) -> vk::MemoryRequirements {
         let mut needs = Default::default();
         self.vk.get_buffer_memory_requirements(self.device, buffer, &mut needs);

@@ -14,7 +14,7 @@ mod transfer;
 
 pub use gpu::{Addresses, Gpu, PhysicalDevice, edit_names, requested_extensions, specialization};
 pub use host_buffer::HostBuffer;
-pub use memory::{Allocation, HostMapping};
+pub use memory::{Allocation, HostMapping, is_pinned};
 pub use transfer::{Slice, Transfer, full_barrier, transition};
 
 /// A driver's answer, or its error code.

@@ -13,6 +13,11 @@ const PINNED: Range<u64> = 0x2000_0000_0000..0x4000_0000_0000;
 /// At least any driver's `minImportedHostPointerAlignment` and any page size.
 const BLOCK_ALIGNMENT: u64 = 64 << 10;
 
+/// Whether a recorded address is that of host memory which we placed.
+pub fn is_pinned(address: u64) -> bool {
+    PINNED.contains(&address)
+}
+
 /// Host memory of ours that a driver has imported.
 struct HostBlock {
     start: u64,

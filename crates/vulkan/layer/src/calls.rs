@@ -4,10 +4,11 @@
 //! a destroyed handle may be reused, and a signal may end a wait. Those are recorded before.
 
 use crate::device::{self, Device, amendable};
+use crate::recorder::Recorder;
 use crate::{captures, commands, pictures, queue};
-use framelens_schema::Arena;
+use framelens_schema::{Arena, Malformed};
 use framelens_vulkan_api::{Call, Command, HandleKind, Returned, Typed, args, chain, check, slice, vk};
-use framelens_vulkan_driver::{Allocation, amend};
+use framelens_vulkan_driver::{Allocation, amend, keyframe};
 use framelens_vulkan_state::is_queue_event;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -127,9 +128,36 @@ unsafe fn pass_amended(device: &Arc<Device>, call: &mut Call) -> i64 {
     let address = (result >= 0).then(|| amend::address_of_new_buffer(&device.gpu, &mut copy)).flatten();
     device.session().record(|recorder| {
         recorder.address(address);
-        recorder.call(device.owner(), call, Some(result))
+        recorder.call(device.owner(), call, Some(result))?;
+        match call.typed() {
+            Typed::CreateImage(a) if result >= 0 && (*a.create_info).tiling == vk::ImageTiling::LINEAR => {
+                record_layouts(recorder, device, *a.image)
+            }
+            _ => Ok(()),
+        }
     });
     result
+}
+
+/// Another driver may lay a linear image out differently, and the program need not ask how this one does.
+unsafe fn record_layouts(recorder: &mut Recorder, device: &Device, handle: vk::Image) -> Result<(), Malformed> {
+    let Some(image) = recorder.state.images.get(&device.owner().id(HandleKind::Image, handle)) else { return Ok(()) };
+    let layers = image.layers;
+    for part in keyframe::images::parts(handle, image) {
+        for array_layer in 0..layers {
+            let mut layout = vk::SubresourceLayout::default();
+            let mut question = args::GetImageSubresourceLayout {
+                device: device.gpu.device,
+                image: handle,
+                subresource: &vk::ImageSubresource { aspect_mask: part.aspect, mip_level: part.level, array_layer },
+                layout: &mut layout,
+            };
+            let call = Call::of(&mut question);
+            device.pass(&call);
+            recorder.added_call(device.owner(), &call)?;
+        }
+    }
+    Ok(())
 }
 
 unsafe fn allocate(device: &Arc<Device>, call: &mut Call) -> i64 {

@@ -1,5 +1,6 @@
 //! A capture's records, with its own numbering of commands turned into ours.
 
+use crate::portable::Restyler;
 use crate::{Result, bad_file};
 pub use framelens_engine::Files;
 use framelens_engine::{Placed, Records};
@@ -23,6 +24,7 @@ pub struct FileSchema {
 pub struct Capture<'a> {
     records: Records<'a>,
     schema: FileSchema,
+    restyler: Restyler,
 }
 
 /// A record, with what is needed to understand it.
@@ -35,7 +37,7 @@ pub struct Step<'a> {
 
 impl<'a> From<Records<'a>> for Capture<'a> {
     fn from(records: Records<'a>) -> Self {
-        Capture { records, schema: FileSchema::default() }
+        Capture { restyler: Restyler::new(&records.files.stand_ins()), records, schema: FileSchema::default() }
     }
 }
 
@@ -56,11 +58,17 @@ impl<'a> Capture<'a> {
         Capture { records: self.records.without_contents(), ..self }
     }
 
+    /// Without stand-ins for image formats.
+    pub fn unchanged(self) -> Self {
+        Capture { restyler: Restyler::default(), ..self }
+    }
+
     pub fn next(&mut self) -> Result<Option<Step<'_>>> {
         let Some(Placed { record, frame, in_keyframe }) = self.records.read()? else { return Ok(None) };
         if record.head == Head::Definitions {
             self.schema.extend(record.body)?;
         }
+        let record = self.restyler.apply(record, &self.schema)?;
         Ok(Some(Step { record, schema: &self.schema, frame, in_keyframe }))
     }
 }

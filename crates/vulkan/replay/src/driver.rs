@@ -7,7 +7,7 @@ use crate::{Result, bad_request, unsupported};
 use framelens_query::{DeviceInfo, Replies, Reply};
 use framelens_schema::Arena;
 use framelens_vulkan_api::{Dispatch, EXTENSIONS, Level, Raw, chain, check, enumerate, is_provided, vk};
-use framelens_vulkan_driver::{Gpu, PhysicalDevice, edit_names};
+use framelens_vulkan_driver::{Addresses, Gpu, PhysicalDevice, edit_names};
 use framelens_vulkan_measure::loader;
 use std::ptr::null;
 use std::sync::Arc;
@@ -110,7 +110,7 @@ impl Instance {
         &self,
         physical: PhysicalDevice,
         info: &mut vk::DeviceCreateInfo,
-        inspects: bool,
+        (inspects, pins_addresses): (bool, bool),
         arena: &Arena,
     ) -> Result<(Gpu, Abilities)> {
         edit_names(
@@ -133,7 +133,7 @@ impl Instance {
         }
         let abilities =
             if inspects { Abilities::enable(&self.vk, &physical, info, arena) } else { Abilities::default() };
-        let addresses = physical.amend_device(&self.vk, info, arena);
+        let addresses = if pins_addresses { physical.amend_device(&self.vk, info, arena) } else { Addresses::Free };
         let mut device = vk::Device::default();
         check(self.vk.create_device(physical.handle, info, null(), &mut device)).map_err(|result| match result {
             vk::Result::ERROR_FEATURE_NOT_PRESENT => {

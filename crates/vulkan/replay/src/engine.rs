@@ -36,7 +36,7 @@ impl Backend for Vulkan {
     }
 
     fn list_calls(&self, records: Records, list: &mut CallList) -> Result<(), Failure> {
-        Ok(calls::list(&mut records.into(), list)?)
+        Ok(calls::list(&mut Capture::from(records).unchanged(), list)?)
     }
 
     fn open_frame(&self, mut job: Job, number: u32, earlier: Vec<Edit>) -> Result<Box<dyn LiveFrame>, Failure> {
@@ -49,7 +49,7 @@ impl Backend for Vulkan {
         let (start, plan) = plan(&mut job, edits, Some(frames), frames.last)?;
         let mut capture = Capture::at(job.files, frames.first.min(start.unwrap_or(u32::MAX)))?;
         let purpose = Purpose::Replay(Wanted { frames, pictures, checks, times, careful });
-        Ok(Executor::new(&capture, job.device.clone(), purpose, lend(job.replies))?
+        Ok(Executor::new(&capture, frames.last, job.device.clone(), purpose, lend(job.replies))?
             .with_edits(plan)
             .run(&mut capture)?)
     }

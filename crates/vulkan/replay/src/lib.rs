@@ -13,6 +13,7 @@ mod events;
 mod executor;
 mod frame;
 mod listener;
+mod portable;
 mod stage;
 mod trim;
 mod views;

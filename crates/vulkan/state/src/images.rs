@@ -5,6 +5,7 @@ use framelens_file::LayoutRun;
 use framelens_schema::Malformed;
 use framelens_vulkan_api::format::Format;
 use framelens_vulkan_api::{Id, Raw, vk};
+use std::collections::BTreeMap;
 
 const MAX_LEVELS: u32 = 32;
 const MAX_SUBRESOURCES: u64 = 1 << 17;
@@ -25,6 +26,8 @@ pub struct Image {
     /// The queue that last changed a layout of it or drew to it, and so may use it.
     pub queue: Id,
     pub last_use: u64,
+    /// Where the program's driver put a linear image's texels, by aspect, level and layer.
+    pub linear_layouts: BTreeMap<(vk::ImageAspectFlags, u32, u32), vk::SubresourceLayout>,
     /// For each level and layer: the layout of the colour or depth aspect, and of the stencil aspect. One entry
     /// stands for all.
     layouts: Vec<[vk::ImageLayout; 2]>,
@@ -111,12 +114,18 @@ impl Image {
             binding: None,
             queue: 0,
             last_use: 0,
+            linear_layouts: BTreeMap::new(),
             layouts: vec![[info.initial_layout; 2]],
         })
     }
 
     pub fn aspects(&self) -> vk::ImageAspectFlags {
         Format::of(self.format).map_or(vk::ImageAspectFlags::COLOR, Format::aspects)
+    }
+
+    /// By the GPU.
+    pub fn may_be_written(&self) -> bool {
+        !(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC).contains(self.usage)
     }
 
     pub fn is_volume(&self) -> bool {

@@ -48,6 +48,21 @@ pub struct Buffer {
     pub unrepeatable: bool,
 }
 
+impl Buffer {
+    pub fn shaders_may_write(&self) -> bool {
+        use vk::BufferUsageFlags as Usage;
+        self.usage.intersects(Usage::STORAGE_BUFFER | Usage::STORAGE_TEXEL_BUFFER | Usage::SHADER_DEVICE_ADDRESS)
+    }
+
+    /// By the GPU.
+    pub fn may_be_written(&self) -> bool {
+        use vk::BufferUsageFlags as Usage;
+        let named =
+            Usage::TRANSFER_DST | Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT;
+        self.shaders_may_write() || self.usage.intersects(named)
+    }
+}
+
 #[derive(Debug)]
 pub struct Swapchain {
     /// What each of its images is like.
@@ -244,6 +259,12 @@ impl State {
                     if let Some(image) = self.images.get_mut(&transition.image.raw()) {
                         image.set_layout(&transition.subresource_range, transition.new_layout);
                     }
+                }
+            }
+            Typed::GetImageSubresourceLayout(a) => {
+                if let Some((image, &layout)) = self.images.get_mut(&a.image.raw()).zip(a.layout.as_ref()) {
+                    let vk::ImageSubresource { aspect_mask, mip_level, array_layer } = *a.subresource;
+                    image.linear_layouts.insert((aspect_mask, mip_level, array_layer), layout);
                 }
             }
             Typed::ResetQueryPool(a) => self.set_queries(a.query_pool.raw(), a.first_query, a.query_count, Slot::Empty),

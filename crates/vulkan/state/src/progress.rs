@@ -173,7 +173,7 @@ impl Progress {
     }
 
     /// The value that a timeline has once all submitted work is done.
-    pub(crate) fn timeline_value(&self, semaphore: Id) -> Option<u64> {
+    pub fn timeline_value(&self, semaphore: Id) -> Option<u64> {
         self.timelines.get(&semaphore).map(|timeline| timeline.promised)
     }
 

@@ -108,6 +108,16 @@ impl State {
         let references =
             self.object(id).filter(|_| entry.made_together.len() == 1).map_or(1, |object| object.references);
         (0..references).for_each(|_| records.add_body(body.clone(), creation.result));
+        for (&(aspect_mask, mip_level, array_layer), layout) in
+            self.images.get(&id).iter().flat_map(|image| &image.linear_layouts)
+        {
+            records.add_call(args::GetImageSubresourceLayout {
+                device: Raw::of(self.object(id).map_or(0, |image| image.device)),
+                image: Raw::of(id),
+                subresource: &vk::ImageSubresource { aspect_mask, mip_level, array_layer },
+                layout: &mut { *layout },
+            });
+        }
         Ok(())
     }
 

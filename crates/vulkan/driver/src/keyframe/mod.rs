@@ -11,7 +11,7 @@ use framelens_file::Head;
 use framelens_file::runs::RunWriter;
 use framelens_vulkan_api::{HandleKind, Id, Raw, VulkanNames, args, schema, vk};
 use framelens_vulkan_state::{Records, Slot, State};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// What the layer and the replayer each know of their objects.
@@ -23,6 +23,11 @@ pub trait World {
     /// # Safety
     /// The GPU is idle.
     unsafe fn host_bytes(&self, memory: Id) -> Option<&[u8]>;
+
+    /// Whether images lie where they were bound, among those bytes.
+    fn has_images_in_place(&self) -> bool {
+        true
+    }
 
     /// The result that a query had at an earlier keyframe, which the driver does not know.
     fn restored_result(&self, _pool: Id, _query: u32) -> Option<u64> {
@@ -58,9 +63,12 @@ pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyfr
                 .filter(|&id| state.object(id).is_some_and(|one| one.device == device))
                 .collect::<Vec<_>>()
         };
-        let opaque = opaque_ranges(state, world, gpu, &own(HandleKind::Image));
+        let in_place = if world.has_images_in_place() { own(HandleKind::Image) } else { Vec::new() };
+        let opaque = opaque_ranges(state, world, gpu, &in_place);
+        let mut on_host = BTreeSet::new();
         for memory in own(HandleKind::DeviceMemory) {
             if let Some(bytes) = world.host_bytes(memory) {
+                on_host.insert(memory);
                 save_host_memory(memory, bytes, opaque.get(&memory).map_or(&[], Vec::as_slice), &mut records);
             }
         }
@@ -80,8 +88,15 @@ pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyfr
         else {
             continue;
         };
-        let saved =
-            save::contents(state, world, gpu, queue, &own(HandleKind::Buffer), &own(HandleKind::Image), &mut records);
+        let saved = save::contents(
+            state,
+            world,
+            gpu,
+            queue,
+            (&own(HandleKind::Buffer), &on_host),
+            &own(HandleKind::Image),
+            &mut records,
+        );
         lacks.extend(saved.map_err(|result| format!("the driver returned {}", VulkanNames::of_result(result)))?);
         for (pool, queries) in
             own(HandleKind::QueryPool).into_iter().filter_map(|id| Some((id, state.query_pools.get(&id)?)))

@@ -7,6 +7,7 @@ use crate::{Answer, Gpu, Transfer, amend, full_barrier};
 use framelens_file::Head;
 use framelens_vulkan_api::{Id, Raw, vk};
 use framelens_vulkan_state::{Image, Records, State};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 const BATCH_BYTES: u64 = 16 << 20;
@@ -18,6 +19,8 @@ struct Batch<'a> {
     gpu: &'a Gpu,
     state: &'a State,
     world: &'a dyn World,
+    /// The allocations that have been saved whole.
+    on_host: &'a BTreeSet<Id>,
     spare: Vec<Transfer>,
     open: Option<(Id, Transfer)>,
     used: u64,
@@ -31,11 +34,12 @@ pub unsafe fn contents(
     world: &dyn World,
     gpu: &Gpu,
     queue: Id,
-    buffers: &[Id],
+    (buffers, on_host): (&[Id], &BTreeSet<Id>),
     images: &[Id],
     records: &mut Records,
 ) -> Answer<Vec<String>> {
-    let mut batch = Batch { gpu, state, world, spare: Vec::new(), open: None, used: 0, waiting: Vec::new(), records };
+    let mut batch =
+        Batch { gpu, state, world, on_host, spare: Vec::new(), open: None, used: 0, waiting: Vec::new(), records };
     let mut images: Vec<_> = images.iter().filter_map(|&id| Some((id, state.images.get(&id)?))).collect();
     // Of images that share memory, the one used last holds it.
     images.sort_by_key(|(_, image)| image.last_use);
@@ -99,7 +103,7 @@ impl Batch<'_> {
 
     unsafe fn add_buffer(&mut self, buffer: Id, queue: Id) -> Answer<()> {
         let Some(about) = self.state.buffers.get(&buffer).filter(|_| self.records.has(buffer)) else { return Ok(()) };
-        if about.binding.is_none_or(|binding| self.world.host_bytes(binding.memory).is_some()) {
+        if about.binding.is_none_or(|binding| self.on_host.contains(&binding.memory)) {
             return Ok(());
         }
         for offset in (0..about.size).step_by(BATCH_BYTES as usize) {

@@ -103,7 +103,7 @@ impl Mapped {
             if let Some(tracked) = self.allocations.get_mut(&binding.memory).filter(|tracked| tracked.is_host_visible())
             {
                 let (bytes, writer) = match (state.buffers.get(&resource), state.images.get(&resource)) {
-                    (Some(buffer), _) => (buffer.size, Writer::of_buffer(buffer.usage)),
+                    (Some(buffer), _) => (buffer.size, Writer::of_buffer(buffer)),
                     (_, Some(image)) => {
                         (tracked.image_bytes(handles.get::<vk::Image>(resource), image), Writer::of_image(image))
                     }

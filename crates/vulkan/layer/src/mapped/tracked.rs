@@ -6,7 +6,7 @@ use framelens_file::{Fact, Head, Span, checksum_after};
 use framelens_recorder::{DeviceView, Mirror, PageWatcher, Ranges, Stream};
 use framelens_vulkan_api::{Id, vk};
 use framelens_vulkan_driver::{Allocation, HostMapping};
-use framelens_vulkan_state::{Image, MemoryWrite, State};
+use framelens_vulkan_state::{Buffer, Image, MemoryWrite, State};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -29,14 +29,10 @@ pub enum Writer {
 }
 
 impl Writer {
-    pub fn of_buffer(usage: vk::BufferUsageFlags) -> Self {
-        use vk::BufferUsageFlags as Usage;
-        let writable = Usage::STORAGE_BUFFER | Usage::STORAGE_TEXEL_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
-        let named =
-            Usage::TRANSFER_DST | Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT;
-        if usage.intersects(writable) {
+    pub fn of_buffer(buffer: &Buffer) -> Self {
+        if buffer.shaders_may_write() {
             Writer::Shaders
-        } else if usage.intersects(named) {
+        } else if buffer.may_be_written() {
             Writer::Nothing
         } else {
             Writer::Never
@@ -44,9 +40,8 @@ impl Writer {
     }
 
     pub fn of_image(image: &Image) -> Self {
-        let read_only = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC;
         match image.tiling {
-            vk::ImageTiling::LINEAR if read_only.contains(image.usage) => Writer::Nothing,
+            vk::ImageTiling::LINEAR if !image.may_be_written() => Writer::Nothing,
             vk::ImageTiling::LINEAR => Writer::AnyWork,
             _ if image.flags.intersects(vk::ImageCreateFlags::ALIAS | vk::ImageCreateFlags::DISJOINT) => {
                 Writer::OpaqueLasting

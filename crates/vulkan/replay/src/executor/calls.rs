@@ -3,7 +3,6 @@
 use super::{Device, Executor, Purpose};
 use crate::driver::Instance;
 use crate::{Result, bad_file, unsupported};
-use framelens_query::Reply;
 use framelens_schema::{Arena, First, Malformed};
 use framelens_vulkan_api::{
     Call, Command, HandleKind, Id, Level, Raw, Returned, Typed, chain, check, slice, slice_mut, vk,
@@ -41,6 +40,7 @@ fn is_skipped(call: &Call) -> bool {
                 | InvalidateMappedMemoryRanges
                 | CreatePrivateDataSlot
                 | SetPrivateData
+                | SetDeviceMemoryPriorityEXT
                 | SetDebugUtilsObjectNameEXT
                 | SetDebugUtilsObjectTagEXT
                 | DebugMarkerSetObjectNameEXT
@@ -51,6 +51,16 @@ fn is_skipped(call: &Call) -> bool {
                 | WaitForPresent2KHR
                 | ReleaseSwapchainImagesKHR
         )
+}
+
+/// Whether the driver is given a call's own arguments, and needs to understand them.
+pub fn reaches_driver(call: &Call) -> bool {
+    use Command::*;
+    let is_ours = matches!(
+        call.command,
+        AllocateMemory | CreateSwapchainKHR | AcquireNextImageKHR | AcquireNextImage2KHR | QueuePresentKHR
+    );
+    !is_ours && !is_skipped(call) && !call.name().contains("Debug")
 }
 
 impl Executor<'_> {
@@ -88,7 +98,14 @@ impl Executor<'_> {
         let id = call.created.first().map_or(0, |created| created.id);
         match call.typed() {
             Typed::CreateInstance(a) => {
-                let instance = Instance::create(&mut *a.create_info.cast_mut(), &self.purpose, arena)?;
+                let info = &mut *a.create_info.cast_mut();
+                if let Some(elsewhere) = &self.elsewhere {
+                    let own = info.application_info.as_ref().copied().unwrap_or_default();
+                    info.application_info =
+                        arena.alloc(vk::ApplicationInfo { api_version: elsewhere.fit.api_version(), ..own });
+                }
+                let instance = Instance::create(info, &self.purpose, arena)?;
+                self.probe = None;
                 self.objects.insert(id, HandleKind::Instance, instance.handle.raw());
                 self.instances.insert(id, instance);
             }
@@ -105,6 +122,7 @@ impl Executor<'_> {
             _ => self.make_device_call(call, bytes, (result, address), device, arena)?,
         }
         self.objects.allow_missing = false;
+        self.release_backlog()?;
         self.end_objects(outcome.ended)
     }
 
@@ -132,18 +150,20 @@ impl Executor<'_> {
                 | QueueWaitIdle
                 | DeviceWaitIdle
         );
-        if is_skipped(call) && !is_wait && call.command != GetBufferDeviceAddress {
+        let pins_addresses = self.pins_addresses();
+        if is_skipped(call) && !is_wait && !(call.command == GetBufferDeviceAddress && pins_addresses) {
             self.objects.insert_absent(call);
             return Ok(());
         }
         let gpu = Rc::clone(self.gpu(device)?);
         let mut real = self.with_handles(call, bytes, arena)?;
         let recorded = vk::Result::from_number(result.unwrap_or(0));
+        self.adapt(call, &mut real, device)?;
         match call.command {
             _ if is_wait => return self.repeat_wait(&gpu, call, &mut real, recorded),
             AcquireNextImageKHR | AcquireNextImage2KHR => return self.acquire(call, recorded, device),
             QueuePresentKHR => return self.present(call, &mut real, device),
-            AllocateMemory => return self.allocate(&mut real, address, device, arena),
+            AllocateMemory => return self.allocate(&mut real, address.filter(|_| pins_addresses), device, arena),
             CopyMemoryToImage | CopyImageToMemory => return self.copy_on_host(&gpu, call, &mut real),
             GetBufferDeviceAddress if gpu.vk.pass(&real) == result => return Ok(()),
             GetBufferDeviceAddress => {
@@ -197,16 +217,13 @@ impl Executor<'_> {
         let (recorded, instance) =
             recorded.zip(instance).ok_or_else(|| bad_file("the capture does not describe its device"))?;
         let chosen = instance.choose(self.device_name.as_deref(), &recorded)?;
-        let here = chosen.describe(physical);
-        if (&here.name, here.driver_version) != (&recorded.name, recorded.driver_version) {
-            let other = if here.name == recorded.name { "another version of its driver" } else { &here.name };
-            self.replies.send(
-                Reply::Warning(format!("recorded on {} and replayed on {other}, so results may differ", recorded.name)),
-                &[],
-            )?;
+        if let Some(elsewhere) = &mut self.elsewhere {
+            elsewhere.fit.amend_device(physical, info, arena)?;
+            elsewhere.queues.amend_device(id, &chosen, info, arena)?;
         }
+        let pins_addresses = self.pins_addresses();
         let inspects = matches!(self.purpose, Purpose::Inspect) || self.editing.is_some();
-        let (gpu, abilities) = instance.create_device(chosen, info, inspects, arena)?;
+        let (gpu, abilities) = instance.create_device(chosen, info, (inspects, pins_addresses), arena)?;
         let gpu = Rc::new(gpu);
         let (instance, mut present_queue) = (instance.handle, vk::Queue::default());
         if let Some(first) =

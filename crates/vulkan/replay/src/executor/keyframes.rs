@@ -26,7 +26,11 @@ impl World for Executor<'_> {
     }
 
     unsafe fn host_bytes(&self, memory: Id) -> Option<&[u8]> {
-        Some(self.allocations.get(&memory)?.mapping?.read(World::gpu(self, self.device_of(memory))?))
+        Some(self.known_mapping(memory, std::iter::once(0..u64::MAX))?.read(World::gpu(self, self.device_of(memory))?))
+    }
+
+    fn has_images_in_place(&self) -> bool {
+        self.elsewhere.is_none()
     }
 }
 

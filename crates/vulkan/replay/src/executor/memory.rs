@@ -8,12 +8,17 @@ use framelens_schema::{Arena, Malformed};
 use framelens_vulkan_api::{Call, HandleKind, Id, Raw, Typed, slice, vk};
 use framelens_vulkan_driver::{Allocation, Gpu, HostMapping};
 use framelens_vulkan_state::bindings;
+use std::iter::{empty, once};
 use std::ops::Range;
 use std::rc::Rc;
 
 fn inside(mapping: &HostMapping, offset: u64, bytes: u64) -> Result<Range<u64>, Malformed> {
     let end = offset.checked_add(bytes).filter(|&end| end <= mapping.bytes);
     end.map(|end| offset..end).ok_or_else(|| Malformed("a range lies outside its memory".into()))
+}
+
+fn range_of(span: &Span) -> Range<u64> {
+    span.offset..span.offset.saturating_add(span.bytes)
 }
 
 fn ranges(runs: &[u8]) -> impl Iterator<Item = Range<u64>> {
@@ -33,17 +38,13 @@ impl Executor<'_> {
         };
         let (info, device) = (&mut *a.allocate_info.cast_mut(), self.device_mut(device)?);
         let (gpu, index) = (Rc::clone(&device.gpu), info.memory_type_index as usize);
-        let needed =
-            device.recorded.memory_types.get(index).map(|&bits| vk::MemoryPropertyFlags::from_bits_truncate(bits));
-        let needed = needed.ok_or_else(|| Malformed(format!("there is no memory type {index}")))?
-            & vk::MemoryPropertyFlags::HOST_VISIBLE;
-        if !gpu.physical.memory_types.get(index).is_some_and(|here| here.contains(needed)) {
-            return Err(unsupported(format!(
-                "this device has no memory type like type {index} of {}",
-                device.recorded.name
-            )));
-        }
-        if !self.allocations.contains_key(&id) {
+        let properties =
+            device.recorded.memory_types.get(index).copied().map(vk::MemoryPropertyFlags::from_bits_truncate);
+        let properties = properties.ok_or_else(|| Malformed(format!("there is no memory type {index}")))?;
+        if let Some(elsewhere) = &mut self.elsewhere {
+            elsewhere.memory.add(id, gpu, info, properties, address);
+            self.objects.insert(id, HandleKind::DeviceMemory, 0);
+        } else if !self.allocations.contains_key(&id) {
             let allocation = Allocation::new(&gpu, info, std::ptr::null(), address, arena)?;
             self.objects.insert(id, HandleKind::DeviceMemory, allocation.handle.raw());
             self.allocations.insert(id, allocation);
@@ -51,7 +52,7 @@ impl Executor<'_> {
         Ok(())
     }
 
-    /// Another driver may need more room for a resource, and would then overwrite its neighbours without a word.
+    /// A driver that only seems to be the program's may need more room for a resource, and would then overwrite its neighbours without a word.
     pub(super) unsafe fn check_bindings(&self, gpu: &Gpu, call: &mut Call) -> Result {
         for (resource, binding) in bindings(call) {
             let needs = match self.state.images.get(&resource) {
@@ -73,16 +74,27 @@ impl Executor<'_> {
         Ok(())
     }
 
-    fn mapping(&self, memory: Id) -> Result<(HostMapping, Rc<Gpu>), Malformed> {
-        let mapping = self.allocations.get(&memory).and_then(|allocation| allocation.mapping);
+    /// An allocation as the program saw it, with some of its ranges up to date.
+    pub(super) unsafe fn known_mapping(
+        &self,
+        memory: Id,
+        ranges: impl Iterator<Item = Range<u64>>,
+    ) -> Option<HostMapping> {
+        let Some(elsewhere) = &self.elsewhere else { return self.allocations.get(&memory)?.mapping };
+        elsewhere.memory.gather(memory, ranges);
+        elsewhere.memory.mapping(memory)
+    }
+
+    unsafe fn mapping(&mut self, memory: Id, read: impl Iterator<Item = Range<u64>>) -> Result<(HostMapping, Rc<Gpu>)> {
+        self.elsewhere.iter_mut().try_for_each(|elsewhere| elsewhere.memory.make_base(memory))?;
         Ok((
-            mapping.ok_or_else(|| Malformed(format!("there is no mapped memory {memory}")))?,
+            self.known_mapping(memory, read).ok_or_else(|| Malformed(format!("there is no mapped memory {memory}")))?,
             Rc::clone(self.gpu(self.device_of(memory))?),
         ))
     }
 
     pub unsafe fn write_memory(&mut self, memory: Id, body: &[u8]) -> Result {
-        let (mapping, gpu) = self.mapping(memory)?;
+        let (mapping, gpu) = self.mapping(memory, empty())?;
         if matches!(self.purpose, Purpose::Inspect) {
             // The GPU may have restored the bytes beside these, and a flush must not carry old ones back.
             mapping.invalidate(&gpu, ranges(body));
@@ -93,17 +105,15 @@ impl Executor<'_> {
             mapping.start.add(range.start as usize).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
         }
         mapping.flush(&gpu, ranges(body));
+        self.elsewhere.iter().for_each(|elsewhere| elsewhere.memory.spread(memory, ranges(body)));
         Ok(())
     }
 
     /// The body of a write that undoes a write or a clear, if it is made now.
-    pub unsafe fn replaced_bytes(&self, memory: Id, head: &Head, body: &[u8]) -> Result<Vec<u8>> {
-        let ((mapping, gpu), mut undo) = (self.mapping(memory)?, runs::RunWriter::default());
-        let cleared = if let Head::MemoryClear { span, .. } = head {
-            Some(span.offset..span.offset.saturating_add(span.bytes))
-        } else {
-            None
-        };
+    pub unsafe fn replaced_bytes(&mut self, memory: Id, head: &Head, body: &[u8]) -> Result<Vec<u8>> {
+        let cleared = if let Head::MemoryClear { span, .. } = head { Some(range_of(span)) } else { None };
+        let (mapping, gpu) = self.mapping(memory, ranges(body).chain(cleared.clone()))?;
+        let mut undo = runs::RunWriter::default();
         let all = mapping.read(&gpu);
         for range in ranges(body).chain(cleared) {
             let range = inside(&mapping, range.start, range.end - range.start)?;
@@ -113,13 +123,14 @@ impl Executor<'_> {
     }
 
     pub unsafe fn clear_memory(&mut self, memory: Id, span: Span) -> Result {
-        let (mapping, gpu) = self.mapping(memory)?;
+        let (mapping, gpu) = self.mapping(memory, empty())?;
         mapping.zero(&gpu, inside(&mapping, span.offset, span.bytes)?);
+        self.elsewhere.iter().for_each(|elsewhere| elsewhere.memory.spread(memory, once(range_of(&span))));
         Ok(())
     }
 
     pub(super) unsafe fn check_memory(&mut self, memory: Id, spans: &[Span], recorded: u64) -> Result {
-        let (mapping, gpu) = self.mapping(memory)?;
+        let (mapping, gpu) = self.mapping(memory, spans.iter().map(range_of))?;
         let ranges =
             spans.iter().map(|span| inside(&mapping, span.offset, span.bytes)).collect::<Result<Vec<_>, _>>()?;
         // Later writes to the same lines must not carry stale bytes back to the GPU.

@@ -5,6 +5,7 @@
 mod calls;
 mod commands;
 mod editing;
+mod elsewhere;
 mod keyframes;
 mod memory;
 mod objects;
@@ -15,7 +16,7 @@ mod swapchain;
 mod timing;
 mod waits;
 
-pub use calls::{forget_the_programs_machine, pass};
+pub use calls::{forget_the_programs_machine, pass, reaches_driver};
 pub use objects::{Objects, destroy};
 pub use proof::CHECKSUM_LAG;
 pub use timing::{elapsed, require_timestamps};
@@ -25,6 +26,7 @@ use crate::abilities::Abilities;
 use crate::capture::{Capture, Step};
 use crate::driver::Instance;
 use crate::listener::{Listener, Origin};
+use crate::portable::{self, Fit};
 use crate::{Error, Result, events};
 use framelens_file::{Head, Picture};
 use framelens_query::{FrameRange, Position, Replies, Reply};
@@ -83,6 +85,12 @@ pub struct Executor<'a> {
     replies: Box<dyn Replies + 'a>,
     purpose: Purpose,
     device_name: Option<String>,
+    /// It keeps the drivers loaded until the program's first instance has been made.
+    probe: Option<Instance>,
+    /// Present on a driver other than the program's.
+    elsewhere: Option<elsewhere::Elsewhere>,
+    /// The results cannot be expected to be the program's, bit for bit.
+    is_inexact: bool,
     recorded_devices: Vec<framelens_file::Device>,
     frames: FrameRange,
     frame: u32,
@@ -114,8 +122,10 @@ pub struct Executor<'a> {
 }
 
 impl<'a> Executor<'a> {
+    /// For running from where a capture is, to the end of the frame `last`.
     pub fn new(
         capture: &Capture,
+        last: u32,
         device_name: Option<String>,
         purpose: Purpose,
         mut replies: Box<dyn Replies + 'a>,
@@ -123,7 +133,14 @@ impl<'a> Executor<'a> {
         for what in capture.files.last().unrecorded() {
             replies.send(Reply::Warning(format!("the replay may be wrong, because the capture lacks {what}")), &[])?;
         }
+        let probe = capture.files.last().devices().next().map(|_| portable::probe()).transpose()?;
+        // SAFETY: the instance has just been made.
+        let find = |probe| unsafe { Fit::find(capture, last, (probe, device_name.as_deref()), &mut *replies) };
+        let fit = probe.as_ref().map(find).transpose()?.flatten();
         Ok(Executor {
+            is_inexact: fit.is_some() || capture.files.last().trimmed_on().is_some(),
+            elsewhere: fit.map(elsewhere::Elsewhere::new),
+            probe,
             state: State::default(),
             objects: Default::default(),
             replies,
@@ -166,6 +183,11 @@ impl<'a> Executor<'a> {
 
     pub fn instance_of(&self, device: Id) -> Result<vk::Instance, Malformed> {
         self.gpu(device).map(|_| self.devices[&device].instance)
+    }
+
+    /// The name of the device, if its driver is not the program's.
+    pub fn other_device(&self) -> Option<String> {
+        self.elsewhere.as_ref().map(|elsewhere| elsewhere.fit.name())
     }
 
     fn wanted(&self) -> Option<Wanted> {
@@ -243,7 +265,7 @@ impl<'a> Executor<'a> {
                 Head::MemoryWrite { memory } => self.write_memory(*memory, body),
                 Head::Readback { memory, spans, checksum } => self.check_memory(*memory, spans, *checksum),
                 Head::Picture(picture) => self.note_picture(*picture),
-                Head::Checksum { picture, value } => self.note_checksum(*picture, *value),
+                Head::Checksum { picture, value } => self.note_checksum(*picture, *value, body),
                 Head::Address { value } => {
                     self.state.next_address = Some(*value);
                     Ok(())

@@ -101,6 +101,7 @@ impl Executor<'_> {
 
     unsafe fn end_object(&mut self, id: Id, object: Object) -> Result {
         let handle = self.objects.handles.remove(&id).map_or(0, |(_, handle)| handle);
+        self.elsewhere.iter_mut().for_each(|elsewhere| elsewhere.memory.end(id));
         match object.kind {
             HandleKind::Instance => drop(self.instances.remove(&id)),
             HandleKind::Device => self.end_device(id)?,
@@ -128,6 +129,7 @@ impl Executor<'_> {
         device.workshop.into_iter().for_each(|workshop| workshop.destroy(gpu));
         device.spare_transfers.into_iter().for_each(|transfer| transfer.destroy(gpu));
         device.unnamed.into_iter().for_each(|(kind, handle)| destroy(gpu, kind, handle));
+        self.elsewhere.iter_mut().for_each(|elsewhere| elsewhere.memory.end_device(id, gpu));
         gpu.vk.destroy_device(gpu.device, null());
         Ok(())
     }
@@ -147,6 +149,7 @@ impl Drop for Executor<'_> {
     /// After a failure the GPU may still be using anything, so nothing is given back.
     fn drop(&mut self) {
         std::mem::forget((std::mem::take(&mut self.instances), std::mem::take(&mut self.allocations)));
+        std::mem::forget(self.elsewhere.take());
     }
 }
 

@@ -4,8 +4,9 @@ use super::{Executor, waits};
 use crate::capture::Step;
 use crate::{Result, unsupported};
 use framelens_file::{Head, Picture, checksum};
-use framelens_query::{Check, ImageInfo, Reply, ResourceId, Subject};
+use framelens_query::{Check, Comparison, ImageInfo, Reply, ResourceId, Subject};
 use framelens_schema::Malformed;
+use framelens_texel::signature_distance;
 use framelens_vulkan_api::format::Format;
 use framelens_vulkan_api::{Id, Raw, vk};
 use framelens_vulkan_driver::{Slice, Transfer};
@@ -25,7 +26,7 @@ pub struct Copy {
     device: Id,
     serial: u64,
     frame: u32,
-    image: ImageInfo,
+    slice: Slice,
     pub presented: bool,
 }
 
@@ -48,8 +49,9 @@ fn describe(slice: &Slice) -> ImageInfo {
 /// A check of a picture. Its two sides arrive in either order.
 struct Pending {
     check: Check,
-    has_recorded: bool,
-    has_replayed: bool,
+    /// The signature of each side that has arrived.
+    recorded: Option<Vec<u8>>,
+    replayed: Option<Vec<u8>>,
 }
 
 #[derive(Default)]
@@ -67,7 +69,8 @@ impl Executor<'_> {
     fn new_check(&mut self, subject: Subject, resource: Id) -> Option<Check> {
         self.proof.checks += 1;
         let (ordinal, frame) = (self.proof.checks, self.frames.contains(self.frame).then_some(self.frame));
-        let (resource, comparison) = (ResourceId(resource), Default::default());
+        let (resource, comparison) =
+            (ResourceId(resource), if self.is_inexact { Comparison::Impossible } else { Comparison::Exact });
         let check = Check { ordinal, frame, subject, resource, recorded: 0, replayed: 0, comparison };
         (self.is_wanted() && self.wanted().is_some_and(|wanted| wanted.checks)).then_some(check)
     }
@@ -79,11 +82,11 @@ impl Executor<'_> {
 
     pub(super) unsafe fn note_picture(&mut self, picture: Picture) -> Result {
         if let Some(check) = self.new_check(Subject::Picture, picture.image) {
-            self.proof.pending.insert(picture.serial, Pending { check, has_recorded: false, has_replayed: false });
+            self.proof.pending.insert(picture.serial, Pending { check, recorded: None, replayed: None });
             // A capture without checksums never completes them.
             let oldest = self.frame.saturating_sub(CHECKSUM_LAG);
             self.proof.pending.retain(|&serial, one| {
-                !one.has_replayed
+                one.replayed.is_none()
                     || one.check.frame >= Some(oldest) && picture.serial - serial.min(picture.serial) < 1024
             });
         }
@@ -121,14 +124,7 @@ impl Executor<'_> {
             let slice = slice.map_err(|cause| unsupported(format!("the picture cannot be read: {cause}")))?;
             let mut transfer = self.transfer_for(queue)?;
             transfer.record_image(&gpu, &slice)?;
-            copies.push(Copy {
-                transfer,
-                device,
-                serial,
-                frame: self.frame,
-                image: describe(&slice),
-                presented: false,
-            });
+            copies.push(Copy { transfer, device, serial, frame: self.frame, slice, presented: false });
         }
         Ok(copies)
     }
@@ -152,26 +148,30 @@ impl Executor<'_> {
                 return if must_wait { Err(waits::too_slow()) } else { Ok(()) };
             };
             if self.wanted().is_some_and(|wanted| wanted.pictures) {
-                self.replies
-                    .send(Reply::Picture { frame: copy.frame, presented: copy.presented, image: copy.image }, texels)?;
+                self.replies.send(
+                    Reply::Picture { frame: copy.frame, presented: copy.presented, image: describe(&copy.slice) },
+                    texels,
+                )?;
             }
+            let signature = if self.is_inexact { copy.slice.signature(texels) } else { Vec::new() };
             self.complete(copy.serial, |pending| {
-                (pending.check.replayed, pending.has_replayed) = (checksum(texels), true)
+                (pending.check.replayed, pending.replayed) = (checksum(texels), Some(signature))
             })?;
             self.device_mut(copy.device)?.spare_transfers.push(copy.transfer);
         }
         Ok(())
     }
 
-    pub(super) fn note_checksum(&mut self, serial: u64, value: u64) -> Result {
-        self.complete(serial, |pending| (pending.check.recorded, pending.has_recorded) = (value, true))
+    pub(super) fn note_checksum(&mut self, serial: u64, value: u64, signature: &[u8]) -> Result {
+        self.complete(serial, |pending| (pending.check.recorded, pending.recorded) = (value, Some(signature.into())))
     }
 
     fn complete(&mut self, serial: u64, fill: impl FnOnce(&mut Pending)) -> Result {
         let Some(pending) = self.proof.pending.get_mut(&serial) else { return Ok(()) };
         fill(pending);
-        if pending.has_recorded && pending.has_replayed {
-            self.replies.send(Reply::Check(pending.check), &[])?;
+        if let Pending { check, recorded: Some(recorded), replayed: Some(replayed) } = pending {
+            let comparison = signature_distance(recorded, replayed).map_or(check.comparison, Comparison::Distance);
+            self.replies.send(Reply::Check(Check { comparison, ..*check }), &[])?;
             self.proof.pending.remove(&serial);
         }
         Ok(())
@@ -180,9 +180,9 @@ impl Executor<'_> {
     /// Looks past the last wanted frame for its checksums. False when there is no need to look further.
     pub(super) fn await_checksums(&mut self, step: &Step, last: u32) -> Result<bool> {
         if let Head::Checksum { picture, value } = step.record.head {
-            self.note_checksum(picture, value)?;
+            self.note_checksum(picture, value, step.record.body)?;
         }
-        Ok(self.proof.pending.values().any(|pending| !pending.has_recorded) && step.frame - last <= CHECKSUM_LAG)
+        Ok(self.proof.pending.values().any(|pending| pending.recorded.is_none()) && step.frame - last <= CHECKSUM_LAG)
     }
 
     /// A run that is one frame and was killed has no picture in the capture, but it has a last colour target.

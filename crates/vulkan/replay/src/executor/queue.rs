@@ -13,6 +13,7 @@ impl Executor<'_> {
     pub(super) unsafe fn submit(&mut self, call: &mut Call, bytes: &[u8], device: Id, arena: &Arena) -> Result {
         let (gpu, Some(submit)) = (Rc::clone(self.gpu(device)?), Submit::of(call)) else { return Ok(()) };
         let mut real = self.with_handles(call, bytes, arena)?;
+        self.elsewhere.iter_mut().for_each(|elsewhere| elsewhere.queues.begin_submit(submit.queue));
         let events = events::submitted_events(call, &self.state);
         let edited =
             if events > 0 && self.is_editing_now() { self.record_edited(&submit, events, device)? } else { Vec::new() };
@@ -52,6 +53,10 @@ impl Executor<'_> {
                 |list| list.extend(copies.iter().map(|copy| copy.commands())),
                 arena,
             );
+        }
+        if let Some(elsewhere) = &mut self.elsewhere {
+            elsewhere.backlog.add(submit, &mut real, copies);
+            return Ok(());
         }
         pass(&gpu, &real)?;
         self.follow_copies(copies, Raw::of(real.receiver()))

@@ -45,6 +45,9 @@ impl Executor<'_> {
         amend::resource(&gpu, &mut call, None, arena);
         if let Typed::CreateSwapchainKHR(a) = call.typed() {
             let mut info = swapchain_image_info(&*a.create_info);
+            if self.elsewhere.is_some() {
+                info.sharing_mode = vk::SharingMode::EXCLUSIVE;
+            }
             if let Some(&formats) = chain::find::<vk::ImageFormatListCreateInfo>((*a.create_info).next) {
                 chain::push(&raw mut info, formats, arena);
             }

@@ -144,7 +144,11 @@ impl Loader {
                     if changes_contents(call.command) {
                         self.frame.host_steps.push(record());
                         self.keep_sets(&mut call);
-                    } else if empties_pool || !call.created.is_empty() || !bindings(&mut call).is_empty() {
+                    } else if empties_pool
+                        || call.command == Command::GetImageSubresourceLayout
+                        || !call.created.is_empty()
+                        || !bindings(&mut call).is_empty()
+                    {
                         self.frame.creations.push(record());
                     }
                 }

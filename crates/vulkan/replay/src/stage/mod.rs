@@ -95,7 +95,8 @@ impl Stage {
         };
         let mut pass_on = || outbox.take().into_iter().try_for_each(|reply| replies.send(reply, &[]));
         let (mut capture, mut arena) = (Capture::at(files, start)?, Arena::new());
-        let mut executor = Executor::new(&capture, name, Purpose::Inspect, Box::new(keep))?.with_edits(earlier);
+        let mut executor =
+            Executor::new(&capture, frame.number, name, Purpose::Inspect, Box::new(keep))?.with_edits(earlier);
         for _ in 0..frame.prelude {
             capture.next()?.map_or(Ok(()), |step| executor.execute(&step, &mut arena))?;
             pass_on()?;

@@ -16,11 +16,11 @@ use source::Source;
 
 pub fn run(Job { files, device, replies, .. }: Job, frames: FrameRange, request: &Trim) -> Result {
     let mut capture = Capture::at(files, frames.first)?;
-    let mut keyframe = None;
+    let (mut keyframe, mut other_device) = (None, None);
     if capture.frame() < frames.first {
-        keyframe = Executor::new(&capture, device.clone(), Purpose::Quiet, lend(replies))?
-            .keyframe_at(&mut capture, frames.first)?;
+        let mut executor = Executor::new(&capture, frames.last, device.clone(), Purpose::Quiet, lend(replies))?;
+        (other_device, keyframe) = (executor.other_device(), executor.keyframe_at(&mut capture, frames.first)?);
     }
-    let source = Source { files, frames, keyframe, whole_tail: request.whole_tail };
+    let source = Source { files, frames, keyframe, other_device, whole_tail: request.whole_tail };
     write::capture(&source, &reach::Reach::of(&source)?, request.output.as_ref())
 }

@@ -15,6 +15,8 @@ pub struct Source<'a> {
     pub frames: FrameRange,
     /// A new keyframe, and how many of the capture's records it stands for.
     pub keyframe: Option<(Keyframe, u64)>,
+    /// The device that took it, if that is not the program's.
+    pub other_device: Option<String>,
     /// Keep everything after the last frame, rather than stopping at the next work.
     pub whole_tail: bool,
 }

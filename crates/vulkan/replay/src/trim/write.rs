@@ -32,8 +32,9 @@ pub fn capture(source: &Source, reach: &Reach, path: &Path) -> Result {
     let outline = source.files.last();
     let lacks =
         source.keyframe.iter().flat_map(|(keyframe, _)| &keyframe.lacks).map(|what| Fact::Unrecorded(what.clone()));
+    let added = lacks.chain(source.keyframe.as_ref().and(source.other_device.clone()).map(Fact::TrimmedOn));
     for fact in
-        outline.facts.iter().filter(|fact| source.whole_tail || !matches!(fact, Fact::Stopped(_))).cloned().chain(lacks)
+        outline.facts.iter().filter(|fact| source.whole_tail || !matches!(fact, Fact::Stopped(_))).cloned().chain(added)
     {
         output.writer.write(&Head::Fact, &serde_json::to_vec(&fact).unwrap_or_default()).map_err(failed)?;
     }

@@ -22,7 +22,8 @@ pub fn collect(
 ) -> Result<Vec<Message>> {
     let (mut capture, mut arena, listener) =
         (Capture::at(files, frame.number)?, Arena::new(), Arc::new(Listener::default()));
-    let mut executor = Executor::new(&capture, device_name, Purpose::Validate(Arc::clone(&listener)), lend(replies))?;
+    let mut executor =
+        Executor::new(&capture, frame.number, device_name, Purpose::Validate(Arc::clone(&listener)), lend(replies))?;
     let mut commands: FxHashMap<(Id, usize), Vec<usize>> = FxHashMap::default();
     frame
         .entries
