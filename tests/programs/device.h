@@ -19,6 +19,7 @@ static Names instance_extensions, device_extensions;
 static VkPhysicalDeviceProperties gpu_properties;
 static VkPhysicalDeviceDriverProperties driver = {S(PHYSICAL_DEVICE_DRIVER_PROPERTIES)};
 static uint32_t api_version = VK_API_VERSION_1_3, queue_count = 1;
+static uint32_t other_family; /* gets one queue too, unless it is 0 */
 static int marks_frames;
 
 /* NEED(v12.timelineSemaphore) enables a core feature. */
@@ -100,8 +101,8 @@ static VkQueueFamilyProperties queue_family(void) {
 /* Makes a device as requested so far, and makes it the kit's. */
 static void create_device(const char *const *ignored_layer_names) {
     OK(vkCreateDevice(kit.gpu, &(VkDeviceCreateInfo){S(DEVICE_CREATE_INFO), &enabled.v10, 0,
-        1, &(VkDeviceQueueCreateInfo){S(DEVICE_QUEUE_CREATE_INFO), .queueCount = queue_count,
-            .pQueuePriorities = (float[]){1, 1}},
+        other_family ? 2 : 1, (VkDeviceQueueCreateInfo[]){{S(DEVICE_QUEUE_CREATE_INFO), NULL, 0, 0, queue_count, (float[]){1, 1}},
+            {S(DEVICE_QUEUE_CREATE_INFO), NULL, 0, other_family, 1, (float[]){1}}},
         0, ignored_layer_names, device_extensions.count, device_extensions.names}, NULL, &kit.device));
     vkGetDeviceQueue(kit.device, 0, 0, &kit.queue);
     kit.pool = kept(command_pool());

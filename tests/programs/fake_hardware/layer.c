@@ -81,7 +81,9 @@ static VkResult CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo *inf
     /* The driver would refuse this feature. */
     VkPhysicalDevicePerformanceQueryFeaturesKHR *counting = counter_features(info);
     if (counting) counting->performanceCounterQueryPools = VK_FALSE;
-    VkResult result = create(gpu, info, allocator, handle);
+    VkDeviceCreateInfo real = *info;
+    if (offers_two_families()) real.queueCreateInfoCount = 1;
+    VkResult result = create(gpu, &real, allocator, handle);
     if (counting) counting->performanceCounterQueryPools = VK_TRUE;
     if (result != VK_SUCCESS) return result;
 
@@ -112,7 +114,8 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice handle, const char *name);
 static PFN_vkVoidFunction find_device_hook(const char *name) {
     static const Hook own[] = {HOOK(GetDeviceProcAddr), HOOK(DestroyDevice), {0}};
     return find_hook(own, name) ?: find_hook(memory_hooks, name) ?: find_hook(swapchain_hooks, name)
-        ?: find_hook(fault_hooks(), name) ?: find_hook(tracing_hooks(), name);
+        ?: find_hook(fault_hooks(), name) ?: find_hook(tracing_hooks(), name)
+        ?: (offers_two_families() ? find_hook(family_hooks, name) : NULL);
 }
 
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice handle, const char *name) {
@@ -126,6 +129,7 @@ static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance handle, const char *nam
     static const Hook own[] = {HOOK(GetInstanceProcAddr), HOOK(CreateInstance), HOOK(DestroyInstance), HOOK(CreateDevice), {0}};
     PFN_vkVoidFunction hook = find_hook(own, name);
     if (!hook && offers_counters()) hook = find_hook(counter_physical_device_hooks, name);
+    if (!hook && offers_two_families()) hook = find_hook(family_physical_device_hooks, name);
     if (hook || !handle) return hook;
     PFN_vkVoidFunction next = instance_of(handle)->GetInstanceProcAddr(handle, name);
     return next ? find_hook(physical_device_hooks, name) ?: find_device_hook(name) ?: next : NULL;

@@ -3,6 +3,7 @@
  *
  *   memory.c     four memory types, real non-coherent memory, junk in new memory, larger alignments
  *   swapchain.c  shuffled image indices
+ *   queues.c     a second queue family, if FAKE_HARDWARE_QUEUES is set
  *   faults.c     crashes, device loss and wrong pictures, as FAKE_HARDWARE_FAULT asks
  *   counters.c   hardware counters, if FAKE_HARDWARE_COUNTERS is set
  *   radv.c       RADV's name and its profiles, if FAKE_HARDWARE_RADV is set
@@ -22,9 +23,10 @@ typedef struct { VkStructureType sType; const void *pNext; VkFlags flags; VkDevi
 
 /* The next layer's functions. Where a core name is missing, the KHR one stands in. */
 #define INSTANCE_FUNCTIONS(X) X(DestroyInstance) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
-    X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceMemoryProperties2) X(EnumerateDeviceExtensionProperties)
+    X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceMemoryProperties2) X(EnumerateDeviceExtensionProperties) \
+    X(GetPhysicalDeviceQueueFamilyProperties)
 
-#define DEVICE_FUNCTIONS(X) X(DestroyDevice) \
+#define DEVICE_FUNCTIONS(X) X(DestroyDevice) X(GetDeviceQueue) X(CreateCommandPool) \
     X(AllocateMemory) X(FreeMemory) X(MapMemory) X(UnmapMemory) X(CreateImage) X(DestroyImage) \
     X(GetBufferMemoryRequirements) X(GetBufferMemoryRequirements2) X(GetDeviceBufferMemoryRequirements) \
     X(GetImageMemoryRequirements) X(GetImageMemoryRequirements2) X(GetDeviceImageMemoryRequirements) \
@@ -65,6 +67,9 @@ typedef struct { const char *name; PFN_vkVoidFunction function; } Hook;
 
 extern const Hook physical_device_hooks[], memory_hooks[], swapchain_hooks[];
 extern const Hook counter_physical_device_hooks[], profiling_lock_hooks[], counter_hooks[];
+extern const Hook family_physical_device_hooks[], family_hooks[];
+
+int offers_two_families(void);
 
 /* The hooks that the chosen fault needs. Gives NULL if FAKE_HARDWARE_FAULT makes no sense. */
 const Hook *fault_hooks(void);

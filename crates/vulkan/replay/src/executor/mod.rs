@@ -89,8 +89,6 @@ pub struct Executor<'a> {
     probe: Option<Instance>,
     /// Present on a driver other than the program's.
     elsewhere: Option<elsewhere::Elsewhere>,
-    /// The results cannot be expected to be the program's, bit for bit.
-    is_inexact: bool,
     recorded_devices: Vec<framelens_file::Device>,
     frames: FrameRange,
     frame: u32,
@@ -138,7 +136,6 @@ impl<'a> Executor<'a> {
         let find = |probe| unsafe { Fit::find(capture, last, (probe, device_name.as_deref()), &mut *replies) };
         let fit = probe.as_ref().map(find).transpose()?.flatten();
         Ok(Executor {
-            is_inexact: fit.is_some() || capture.files.last().trimmed_on().is_some(),
             elsewhere: fit.map(elsewhere::Elsewhere::new),
             probe,
             state: State::default(),

@@ -70,7 +70,7 @@ impl Executor<'_> {
         self.proof.checks += 1;
         let (ordinal, frame) = (self.proof.checks, self.frames.contains(self.frame).then_some(self.frame));
         let (resource, comparison) =
-            (ResourceId(resource), if self.is_inexact { Comparison::Impossible } else { Comparison::Exact });
+            (ResourceId(resource), if self.elsewhere.is_some() { Comparison::Impossible } else { Comparison::Exact });
         let check = Check { ordinal, frame, subject, resource, recorded: 0, replayed: 0, comparison };
         (self.is_wanted() && self.wanted().is_some_and(|wanted| wanted.checks)).then_some(check)
     }
@@ -153,7 +153,7 @@ impl Executor<'_> {
                     texels,
                 )?;
             }
-            let signature = if self.is_inexact { copy.slice.signature(texels) } else { Vec::new() };
+            let signature = if self.elsewhere.is_some() { copy.slice.signature(texels) } else { Vec::new() };
             self.complete(copy.serial, |pending| {
                 (pending.check.replayed, pending.replayed) = (checksum(texels), Some(signature))
             })?;

@@ -63,10 +63,14 @@ impl Fit {
             let physical = probe.choose(device_name, then)?;
             let now = physical.describe(then.id);
             if now != *then {
-                let other = if now.name == then.name { "another version of its driver" } else { &now.name };
+                let other = if now.name == then.name { "another driver of that name" } else { &now.name };
                 warnings.push(format!("recorded on {} and replayed on {other}, so results may differ", then.name));
             }
             chosen.push((then.id, physical));
+        }
+        // Such a keyframe may hold stand-ins, which need not fit where the program put its images.
+        if let Some(other) = capture.files.last().trimmed_on() {
+            warnings.push(format!("the first frame starts from what {other} computed, so results may differ"));
         }
         if warnings.is_empty() {
             return Ok(None);
