@@ -56,6 +56,8 @@ pub struct Writable {
     by_shaders: Ranges,
     pub by_any_work: Ranges,
     opaque: Ranges,
+    /// Where a buffer or a linear image takes turns with such an image.
+    contested: Ranges,
 }
 
 pub struct Tracked {
@@ -202,6 +204,10 @@ impl Tracked {
                 .chain(ranges(Writer::Never))
                 .chain(ranges(Writer::Shaders))
                 .filter(|range| writable.opaque.overlaps(range));
+            for own in aliased.clone() {
+                let shared = writable.opaque.iter().map(|image| image.start.max(own.start)..image.end.min(own.end));
+                writable.contested.extend(shared.filter(|range| !range.is_empty()));
+            }
             writable.by_any_work.extend(ranges(Writer::AnyWork).chain(aliased));
             writable
         })
@@ -250,6 +256,14 @@ impl Tracked {
 
     /// Where unfinished work may be writing.
     pub fn busy(&mut self, state: &State) -> Ranges {
+        let mut busy = self.busy_buffers(state);
+        if state.progress.unfinished().iter().any(|work| work.has_commands) {
+            busy.extend(self.writable().by_any_work.iter());
+        }
+        busy
+    }
+
+    fn busy_buffers(&mut self, state: &State) -> Ranges {
         let (mut busy, unfinished, id) = (Ranges::default(), state.progress.unfinished(), self.id);
         busy.extend(
             unfinished
@@ -260,9 +274,6 @@ impl Tracked {
         );
         if unfinished.iter().any(|work| work.shaders_write) {
             busy.extend(self.writable().by_shaders.iter());
-        }
-        if unfinished.iter().any(|work| work.has_commands) {
-            busy.extend(self.writable().by_any_work.iter());
         }
         busy
     }
@@ -275,11 +286,16 @@ impl Tracked {
         let mut shared = self.busy(state);
         // The GPU's copy of these is not what the reference holds, so a run must not reach into them.
         shared.extend(self.writable().opaque.iter());
+        let (contested, mut retaken) = (self.writable().contested.clone(), Ranges::default());
         let (Some(mirror), Some(mapping)) = (&mut self.mirror, self.allocation.mapping) else { return };
         let (head, runs, mut flushed) = (Head::MemoryWrite { memory: self.id }, &mut self.runs, Ranges::default());
         mirror.push(self.mapped.clone(), &shared, |offset, bytes| {
             if is_recording {
                 runs.push(offset, bytes);
+                let run = offset..offset + bytes.len() as u64;
+                if !contested.is_empty() && contested.overlaps(&run) {
+                    retaken.insert(run);
+                }
             }
             if runs.bytes().len() >= RECORD_BYTES {
                 stream.append(&head, runs.bytes());
@@ -294,6 +310,25 @@ impl Tracked {
             runs.clear();
         }
         mapping.flush(&self.device.gpu, flushed.iter());
+        if !retaken.is_empty() {
+            self.record_whole(contested.iter().filter(|range| retaken.overlaps(range)).collect(), state, stream);
+        }
+    }
+
+    /// A byte that the CPU wrote over an image's equal byte shows as no change, and on another driver the image leaves
+    /// other bytes. So where the CPU takes memory back from an image, all of it is recorded.
+    unsafe fn record_whole(&mut self, list: Vec<Range<u64>>, state: &State, stream: &mut Stream) {
+        let mut ranges = Ranges::default();
+        ranges.extend(list);
+        self.busy_buffers(state).iter().for_each(|range| ranges.remove(range));
+        for (range, mirror) in ranges.iter().filter_map(|range| Some((range, self.mirror.as_ref()?))) {
+            for (offset, piece) in (range.start..).step_by(RECORD_BYTES).zip(mirror.agreed(range).chunks(RECORD_BYTES))
+            {
+                self.runs.push(offset, piece);
+                stream.append(&Head::MemoryWrite { memory: self.id }, self.runs.bytes());
+                self.runs.clear();
+            }
+        }
     }
 
     pub fn note_write(&mut self, write: &MemoryWrite) {

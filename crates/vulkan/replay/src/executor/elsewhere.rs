@@ -60,10 +60,10 @@ impl Executor<'_> {
             let plane = chain::find::<vk::BindImagePlaneMemoryInfo>(next).map(|own| own.plane_aspect);
             let placed = elsewhere.memory.place(Newcomer { id, handle, plane, binding }, &self.state)?;
             (*memory, *offset) = (placed.memory, placed.offset);
-            let Some(other) = placed.parted_from.or(placed.takes_turns_with) else { continue };
+            let Some(other) = placed.parted_from else { continue };
             let cause = format!("resources {other} and {id} share memory in a way that this driver cannot repeat");
             // An open frame destroys nothing, so its resources may only seem to overlap.
-            if placed.parted_from.is_some() && !matches!(self.purpose, Purpose::Inspect) {
+            if !matches!(self.purpose, Purpose::Inspect) {
                 return Err(unsupported(cause));
             } else if !std::mem::replace(&mut elsewhere.has_warned_of_aliases, true) {
                 self.replies.send(Reply::Warning(format!("{cause}, so their contents may be wrong")), &[])?;

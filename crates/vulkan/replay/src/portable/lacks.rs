@@ -21,7 +21,13 @@ pub unsafe fn find(uses: &Uses, recorded: &framelens_file::Device, offer: &Offer
     let mut findings = Findings { lacks: lacking_names(uses, recorded, offer), ..Findings::default() };
     let (demands, lacks) = (&uses.demands, &mut findings.lacks);
     for (name, needed, limit) in demands.beyond(&offer.physical.properties.limits) {
-        lacks.push(format!("a {name} of {needed} (it has {limit})"));
+        let lack = format!("a {name} of {needed} (it has {limit})");
+        // A processor reads a vector from any such offset, whatever its driver asks for.
+        if offer.is_software() && name.ends_with("Alignment") && needed >= 16 {
+            findings.warnings.push(format!("{} lacks {lack}, which a software driver does not mind", offer.name));
+        } else {
+            lacks.push(lack);
+        }
     }
     lacks.extend(demands.private.iter().map(|what| format!("a way to use {what}")));
     let newest_spirv = [0, 3, 5, 6, 6][offer.minor_version as usize].max(u32::from(offer.has("VK_KHR_spirv_1_4")) * 4);
@@ -73,7 +79,7 @@ fn lacking_names(uses: &Uses, recorded: &framelens_file::Device, offer: &Offer) 
     }
     for (feature, sign) in &uses.features {
         let has_extension = IMPLIED.iter().any(|pair| pair.1 == feature && offer.has(pair.0));
-        if could_use(feature) && !offer.has(feature) && !has_extension {
+        if could_use(feature) && !offer.has(feature) && !has_extension && offer.knows(sign) {
             lacking.entry(feature).or_insert(sign);
         }
     }
@@ -96,7 +102,7 @@ fn can_repeat_addresses(uses: &Uses, recorded: &framelens_file::Device, offer: &
     if offer.has("bufferDeviceAddressCaptureReplay") {
         (here.vendor_id, here.device_id) == (recorded.vendor_id, recorded.device_id)
     } else {
-        here.device_type == vk::PhysicalDeviceType::CPU && uses.addresses.iter().all(|&address| is_pinned(address))
+        offer.is_software() && uses.addresses.iter().all(|&address| is_pinned(address))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{Result, unsupported};
 use framelens_schema::Malformed;
 use framelens_vulkan_api::vk::{self, MemoryPropertyFlags as Properties};
 use framelens_vulkan_api::{Dispatch, HandleKind, Id, Raw, chain};
-use framelens_vulkan_driver::{Allocation, Gpu};
+use framelens_vulkan_driver::{Allocation, Gpu, is_pinned};
 use framelens_vulkan_state::{Binding, State};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -25,7 +25,7 @@ const SLACK: u64 = 64 << 10;
 
 #[derive(Clone)]
 struct Resident {
-    /// In the program's allocation. For an image in a driver's own layout, this is only the least that it took.
+    /// In the program's allocation. An image in a driver's own layout counts as one byte.
     end: u64,
     /// Such an image has none.
     rows: Rc<[Rows]>,
@@ -86,8 +86,6 @@ pub struct Placed {
     pub offset: u64,
     /// A resource that it shared bytes with in the program and does not here, although the GPU may write to either.
     pub parted_from: Option<Id>,
-    /// A resource that it shares mapped bytes with, where one of the two is in a driver's own layout.
-    pub takes_turns_with: Option<Id>,
 }
 
 impl Home {
@@ -106,9 +104,13 @@ impl Home {
                 destroy(gpu, HandleKind::Buffer, any.raw());
                 let memory_type = type_like(gpu, allowed, self.properties)?;
                 let class = Class { memory_type, flags: self.flags, is_opaque: false };
-                // A pinned allocation must not reach into the next.
-                let slack = if self.address.is_some() { 0 } else { SLACK };
-                heap::allocate(gpu, self.bytes.saturating_add(slack), class, self.address)?
+                // At a recorded address, it must not reach into the next allocation.
+                let bytes = match self.address {
+                    None => self.bytes.checked_add(SLACK),
+                    Some(address) if is_pinned(address) => self.bytes.checked_next_multiple_of(SLACK),
+                    Some(_) => None,
+                };
+                heap::allocate(gpu, bytes.unwrap_or(self.bytes), class, self.address)?
             }
         };
         Ok(self.base.insert(base))
@@ -230,23 +232,18 @@ impl Memory {
             }
         }
         let slot_of = |resident: &Resident| resident.slot.as_ref().map(|(slot, _)| Rc::as_ptr(slot));
-        let find = |test: &dyn Fn(&Resident) -> bool| {
-            home.residents.over(range.clone()).find(|(_, other)| test(other)).map(|(key, _)| key.1)
+        let is_parted = |other: &Resident| {
+            !other.rows.is_empty() && slot_of(other) != slot_of(&resident) && (other.gpu_writes || resident.gpu_writes)
         };
-        let parted_from = find(&|other| {
-            !is_opaque
-                && !other.rows.is_empty()
-                && slot_of(other) != slot_of(&resident)
-                && other.gpu_writes | resident.gpu_writes
-        });
-        let takes_turns_with = find(&|other| home.is_visible() && other.rows.is_empty() != is_opaque);
+        let parted_from =
+            home.residents.over(range).find(|(_, other)| !is_opaque && is_parted(other)).map(|(key, _)| key.1);
         let (handle, here) = match &resident.slot {
             Some((slot, within)) => (slot.allocation().handle, slot.offset + within),
             None => (home.base()?.handle, offset),
         };
         home.residents.insert((offset, new.id), resident);
         self.bindings.entry(new.id).or_default().push(new.binding);
-        Ok(Placed { memory: handle, offset: here, parted_from, takes_turns_with })
+        Ok(Placed { memory: handle, offset: here, parted_from })
     }
 
     /// For any object that has ended. The bytes that a resource leaves may be the next one's.
@@ -281,9 +278,7 @@ unsafe fn describe(gpu: &Gpu, new: &Newcomer, state: &State) -> Result<(vk::Memo
     let handle = Raw::of(new.handle);
     let needs = new.plane.map_or_else(|| gpu.image_needs(handle), |plane| gpu.plane_needs(handle, plane));
     if image.tiling != vk::ImageTiling::LINEAR {
-        let first = vk::ImageSubresourceLayers { aspect_mask: image.aspects(), layer_count: 1, ..Default::default() };
-        let least = if new.plane.is_some() { 0 } else { state.copy_bytes(new.id, &first, image.extent, [0, 0]) };
-        return Ok((needs, resident(least, Vec::new(), true)));
+        return Ok((needs, resident(1, Vec::new(), true)));
     }
     let rows = Rows::of_image(gpu, handle, image, new.plane).filter(|rows| !rows.is_empty());
     let rows = rows.ok_or_else(|| unsupported(format!("the capture lacks the layout of image {}", new.id)))?;

@@ -75,6 +75,10 @@ impl Offer {
         offer
     }
 
+    pub fn is_software(&self) -> bool {
+        self.physical.properties.device_type == vk::PhysicalDeviceType::CPU
+    }
+
     /// Whether it has a version, an extension, a feature or a property, written as [`providers`] does.
     pub fn has(&self, provider: &str) -> bool {
         if let Some(minor) = provider.strip_prefix("Vulkan 1.") {
