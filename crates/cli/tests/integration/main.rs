@@ -21,6 +21,7 @@ mod launching;
 mod measuring;
 mod memory;
 mod peers;
+mod portability;
 mod programs;
 mod reports;
 mod rgp;

@@ -110,7 +110,7 @@ impl Case {
 
 macro_rules! cases {
     ($list:ident, $attributes:tt, $shell:expr; $($name:ident: $line:literal $(on $display:ident)?,)*) => {
-        const $list: &[&str] = &[$($line),*];
+        pub const $list: &[&str] = &[$($line),*];
         $(cases!(@one $attributes $name, $shell, Case { line: $line, display: cases!(@display $($display)?) });)*
     };
     (@display) => { None };
@@ -177,6 +177,7 @@ cases! {
     dies: "dies",
     differing_results: "differing_results",
     drawstorm: "drawstorm --window 1 --frames 6 --draws 200 --threads 3 --mapped-mib 1" on x11,
+    drivers_choices: "drivers_choices",
     edited: "edited",
     feeds_itself: "feeds_itself",
     handle_reuse: "handle_reuse",

@@ -114,6 +114,18 @@ impl Shell {
         shell
     }
 
+    pub fn variable(&self, name: &str) -> &OsString {
+        &self.environment[&OsString::from(name)]
+    }
+
+    /// The same folder, on another driver.
+    pub fn moved_to(&self, driver: Driver) -> Self {
+        let mut shell = Shell { driver, ..self.clone() };
+        let names = self.driver.environment().into_iter().map(|(name, _)| name).chain(["VK_DRIVER_FILES"]);
+        names.for_each(|name| drop(shell.environment.remove(&OsString::from(name))));
+        driver.environment().into_iter().fold(shell, |shell, (name, value)| shell.with(name, value))
+    }
+
     pub fn with_patience(&self, patience: Duration) -> Self {
         Shell { patience, ..self.clone() }
     }

@@ -82,3 +82,22 @@ impl<T> Backlog<T> {
         Some(next)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_goes_after_its_signal_and_holds_up_only_its_own_queue() {
+        let mut backlog = Backlog { given: [(9, 0)].into_iter().collect(), ..Backlog::default() };
+        let batches =
+            [(1, vec![(9, 2)], vec![]), (1, vec![], vec![]), (2, vec![], vec![(9, 1)]), (2, vec![], vec![(9, 2)])];
+        let mut order = Vec::new();
+        for (number, (queue, waits, signals)) in batches.into_iter().enumerate() {
+            let batch = Batch { waits, signals, ..Batch::default() };
+            backlog.held.push(Held { queue, batch, record: Vec::new(), sequel: Some(number) });
+            order.extend(std::iter::from_fn(|| backlog.next_ready()?.sequel));
+        }
+        assert_eq!(order, [2, 3, 0, 1]);
+    }
+}
