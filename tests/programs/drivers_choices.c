@@ -1,4 +1,4 @@
-/* Takes whatever its driver offers, so that its calls suit no other. It enables every core feature and uses none (but with
+/* Takes whatever its driver offers, so that its calls suit no other. It enables every core feature and an extension, and uses none (but with
  * `--logic-op 1`), packs buffers as tightly as it may, writes and reads linear images by the driver's row pitch, picks the
  * smallest depth format, and uploads on a queue of another family where there is one. A replay on another driver must drop,
  * move and map all of these, in a keyframe too. */
@@ -6,6 +6,7 @@
 
 enum { COUNT = 20, SIDE = 6, TEXELS = SIDE * SIDE };
 
+static VkBufferUsageFlags usage = STORAGE_BUFFER;
 static Words packed[2], from_image, from_upload;
 static struct { VkImage handle; char *texels; VkDeviceSize pitch; } written, painted;
 static struct { uint32_t family; VkQueue queue; VkCommandBuffer commands; VkImage image; VkSemaphore done; } upload;
@@ -16,6 +17,8 @@ static void open_with_every_feature(void) {
     vkGetPhysicalDeviceQueueFamilyProperties(kit.gpu, &families, NULL);
     upload.family = other_family = families > 1;
     enabled.v10.features = offered.v10.features;
+    static VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {S(PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT)};
+    if (want_extension("VK_EXT_conditional_rendering", &conditions)) usage |= VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT;
     open_scene();
     vkGetDeviceQueue(kit.device, upload.family, 0, &upload.queue);
 }
@@ -27,7 +30,7 @@ static VkImage linear_image(void) {
 }
 
 static void pack_one_allocation(void) {
-    VkBuffer buffers[2] = {kept(unbound_buffer(COUNT * 4, STORAGE_BUFFER)), kept(unbound_buffer(COUNT * 4, STORAGE_BUFFER))};
+    VkBuffer buffers[2] = {kept(unbound_buffer(COUNT * 4, usage)), kept(unbound_buffer(COUNT * 4, usage))};
     typeof(written) *images[] = {&written, &painted};
     written.handle = linear_image();
     painted.handle = linear_image();

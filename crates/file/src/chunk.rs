@@ -34,7 +34,7 @@ fn describe_other(start: &[u8]) -> &'static str {
         [] => "it is empty",
         _ if start.starts_with(MAGIC) || MAGIC.starts_with(start) => "it ends inside its header",
         _ if start.windows(5).any(|word| word == b"FLENS") => "its header was changed, as by a transfer in text mode",
-        _ if start.starts_with(b"GFXR") => "it is a GFXReconstruct file",
+        _ if start.starts_with(b"GFXR") => "it is a GFXReconstruct file, which `framelens import` converts",
         _ if start.starts_with(b"RDOC") => "it is a RenderDoc file",
         _ if start.starts_with(b"\x89PNG") => "it is a PNG picture",
         _ => "it does not start with a capture's signature",

@@ -5,6 +5,7 @@ pub mod control;
 mod crash;
 pub mod edits;
 mod frame_times;
+pub mod import;
 mod keeper;
 mod layers;
 pub mod notes;

@@ -43,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_name = "KEY", default_value = "F12", value_parser = key_symbol)]
     hot_key: u32,
     /// The fewest frames between the keyframes of a whole run, or 0 for none
-    #[arg(long, value_name = "N", default_value = "100")]
+    #[arg(long, value_name = "N", default_value_t = KEYFRAME_INTERVAL)]
     keyframe_interval: u32,
     /// Run nothing, and print the variables with which a program records however it is started
     #[arg(long, conflicts_with = "command")]
@@ -90,6 +90,7 @@ enum TrackMemory {
     Compare,
 }
 
+pub const KEYFRAME_INTERVAL: u32 = 100;
 const FRAMES_AROUND_A_SLOW_ONE: u32 = 60;
 
 pub fn seconds(text: &str) -> Result<f64, String> {

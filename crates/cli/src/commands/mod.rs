@@ -10,6 +10,7 @@ pub mod edits;
 pub mod events;
 pub mod experiment;
 pub mod frames;
+pub mod import;
 pub mod info;
 pub mod keep;
 pub mod mesh;

@@ -8,11 +8,13 @@
 
 mod bad_files;
 mod crashes;
+mod direct3d;
 mod edit_options;
 mod flight_recorder;
 mod frames;
 mod gl;
 mod harness;
+mod importing;
 mod in_application;
 mod installing;
 mod interruptions;

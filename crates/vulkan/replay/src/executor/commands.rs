@@ -71,7 +71,10 @@ impl Executor<'_> {
 
     #[inline]
     pub unsafe fn record_command(&mut self, gpu: &Gpu, command: &mut Call, bytes: &[u8], arena: &Arena) -> Result {
-        self.elsewhere.iter().for_each(|elsewhere| elsewhere.queues.amend_command(command));
+        if let Some(elsewhere) = &self.elsewhere {
+            elsewhere.fit.drop_idle_bits(command);
+            elsewhere.queues.amend_command(command);
+        }
         match command.typed() {
             Typed::CmdPushDescriptorSetWithTemplate(_) | Typed::CmdPushDescriptorSetWithTemplate2(_) => {
                 return self.push_writes(gpu, command, bytes, arena);

@@ -36,6 +36,7 @@ impl Executor<'_> {
     /// Changes a call on a device. `call` holds ids, and `real` handles.
     pub(super) unsafe fn adapt(&mut self, call: &mut Call, real: &mut Call, device: Id) -> Result {
         let Some(elsewhere) = &mut self.elsewhere else { return Ok(()) };
+        elsewhere.fit.drop_idle_bits(real);
         elsewhere.queues.amend_call(real, device, &mut self.state);
         let id = call.created.first().map_or(0, |made| made.id);
         elsewhere.backlog.follow(call, id, &self.state);

@@ -55,6 +55,7 @@ impl Executor<'_> {
             );
         }
         if let Some(elsewhere) = &mut self.elsewhere {
+            elsewhere.fit.drop_idle_bits(&real);
             elsewhere.backlog.add(submit, &mut real, copies);
             return Ok(());
         }

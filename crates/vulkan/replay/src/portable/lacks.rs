@@ -2,6 +2,7 @@
 
 use super::features::{IMPLIED, is_needless, is_unseen, is_watched};
 use super::formats::stand_ins_for;
+use super::idle::may_be_idle;
 use super::limits::ImageKind;
 use super::offer::{Offer, holds_features};
 use super::uses::Uses;
@@ -70,7 +71,7 @@ fn lacking_names(uses: &Uses, recorded: &framelens_file::Device, offer: &Offer) 
         None => uses.enabled.contains(provider) || provider.contains('&'),
     };
     let mut lacking: BTreeMap<&str, &str> = BTreeMap::new();
-    for name in uses.names.iter().filter(|name| !offer.knows(name)) {
+    for name in uses.names.iter().filter(|name| !offer.knows(name) && !may_be_idle(name)) {
         let all = providers(name);
         let provider = all.iter().rfind(|provider| could_use(provider));
         if let Some(provider) = provider.filter(|_| !all.iter().any(|provider| is_needless(provider))) {

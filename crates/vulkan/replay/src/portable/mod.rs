@@ -10,6 +10,7 @@ mod device;
 mod features;
 mod formats;
 mod heap;
+mod idle;
 mod lacks;
 mod limits;
 mod memory;
@@ -31,7 +32,7 @@ use framelens_query::{Replies, Reply};
 use framelens_schema::Arena;
 use framelens_vulkan_api::{Id, vk};
 use offer::Offer;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use uses::Uses;
 
 /// How a capture is to be replayed on this machine's devices.
@@ -39,6 +40,8 @@ pub struct Fit {
     uses: Uses,
     /// By the id of the physical device that each stands in for.
     offers: BTreeMap<Id, Offer>,
+    /// The names of the flags to take out.
+    idle: BTreeSet<String>,
 }
 
 /// An instance from which to look at this machine's devices.
@@ -92,7 +95,8 @@ impl Fit {
             return Err(bad_request("the capture must be read again with other image formats"));
         }
         warnings.into_iter().try_for_each(|warning| replies.send(Reply::Warning(warning), &[]))?;
-        Ok(Some(Fit { uses, offers }))
+        let is_idle = |name: &&String| idle::may_be_idle(name) && offers.values().any(|offer| !offer.knows(name));
+        Ok(Some(Fit { idle: uses.names.iter().filter(is_idle).cloned().collect(), uses, offers }))
     }
 
     /// The newest that any of the devices has, since that may hold what the program took from an extension.
