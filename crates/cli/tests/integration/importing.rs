@@ -61,7 +61,7 @@ fn other_files_are_refused() {
         ("run.flens", "already"),
         ("notes.txt", "neither"),
         ("empty.trace", "neither"),
-        ("cut.trace", "apitrace cannot read it"),
+        ("cut.trace", "no graphics calls"),
         ("short.gfxr", "GFXReconstruct cannot read it"),
         ("missing.gfxr", "No such file"),
         (".", "not a regular file"),
