@@ -151,8 +151,8 @@ pub enum Comparison {
 pub enum Subject {
     Picture,
     Readback,
-    /// What `glGetError` said, in a run that has nothing else to compare.
-    Errors,
+    /// What the driver told the program, in a run that has nothing else to compare.
+    Answers,
 }
 
 /// Tightly packed rows, from the top.

@@ -128,7 +128,7 @@ fn explain(verification: &Verification, frames: FrameRange) -> Vec<String> {
     let place = first.frame.map_or(format!("the work after frame {}", frames.last), |frame| format!("frame {frame}"));
     let what = match first.subject {
         Subject::Picture => format!("its picture (image {})", first.resource),
-        Subject::Errors => "the errors that the driver reported".into(),
+        Subject::Answers => "the errors and statuses that the driver reported".into(),
         Subject::Readback => format!("what the program read back (from object {})", first.resource),
     };
     let cause = match verdict {

@@ -10,6 +10,7 @@ mod client_arrays;
 mod context;
 mod drawables;
 mod encode;
+mod fonts;
 mod loading;
 mod mapped;
 mod offers;

@@ -88,6 +88,9 @@ pub unsafe fn handle(call: &mut Passing) {
     }
     let result = call.pass();
     record(session, call);
+    if let Some(context) = context::current().filter(|_| command == GlxUseXFont) {
+        context.lock().record_font(words[3] as u32..(words[3] as u32).saturating_add((words[2] as i32).max(0) as u32));
+    }
     session.record(|recorder| {
         let handles = &mut recorder.handles;
         match command {

@@ -3,9 +3,9 @@
 //! All contexts run on one thread. An `unsafe fn` here may call the driver, and must be called on that thread.
 //! A hostile capture can still make a driver misbehave, which is why this code runs in a process of its own.
 
+mod answers;
 mod backend;
 mod capture;
-mod error_trail;
 mod executor;
 mod platform;
 mod player;

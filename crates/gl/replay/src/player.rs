@@ -1,7 +1,7 @@
 //! Replays a range of frames, and reports their pictures and checksums.
 
+use crate::answers::Answers;
 use crate::capture::Capture;
-use crate::error_trail::ErrorTrail;
 use crate::executor::{Compared, Executor};
 use crate::{Result, bad_file, malformed};
 use framelens_engine::Placed;
@@ -27,7 +27,7 @@ pub struct Player<'a> {
     checks: u64,
     /// By serial, the pictures whose recorded checksums have not come yet.
     pending: BTreeMap<u64, Check>,
-    errors: ErrorTrail,
+    answers: Answers,
     /// In a run that is one frame: the context and framebuffer last drawn to, unless the capture has that picture.
     last_target: Option<(Id, u32)>,
     is_one_frame: bool,
@@ -49,7 +49,7 @@ impl<'a> Player<'a> {
             is_wanted: false,
             checks: 0,
             pending: BTreeMap::new(),
-            errors: ErrorTrail::default(),
+            answers: Answers::default(),
             last_target: None,
             is_one_frame: false,
         }
@@ -83,9 +83,9 @@ impl<'a> Player<'a> {
                 .into_iter()
                 .try_for_each(|warning| self.replies.send(Reply::Warning(warning), &[]))?;
         }
-        if let Some([recorded, replayed]) = self.errors.sums.filter(|_| self.checks == 0) {
+        if let Some([recorded, replayed]) = self.answers.sums.filter(|_| self.checks == 0) {
             let check =
-                Check { recorded, ..self.check(Subject::Errors, self.executor.key(Kind::Framebuffer, 0), replayed) };
+                Check { recorded, ..self.check(Subject::Answers, self.executor.key(Kind::Framebuffer, 0), replayed) };
             self.replies.send(Reply::Check(check), &[])?;
         }
         self.show_last_target()
@@ -128,7 +128,7 @@ impl<'a> Player<'a> {
             self.replies.send(Reply::Check(check), &[])?;
         }
         if self.options.checks && self.checks == 0 {
-            self.errors.follow(&mut self.executor, context, call, self.is_wanted)?;
+            self.answers.follow(&mut self.executor, context, call, self.is_wanted)?;
         }
         if call.command == Command::AddedPicture && self.is_wanted && (self.options.checks || self.options.pictures) {
             self.take_picture(context, call, frame)?;

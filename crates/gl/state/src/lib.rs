@@ -19,6 +19,8 @@ use std::collections::BTreeMap;
 /// Contexts, share groups and drawables count from 1.
 pub type Id = u64;
 
+const MAX_OBJECTS: usize = 1 << 21;
+
 #[derive(Default, Clone)]
 pub struct Context {
     pub description: added::Context,
@@ -137,6 +139,9 @@ impl State {
         }
         self.follow_objects(id, call);
         self.follow_programs(id, call);
+        if self.objects.len() > MAX_OBJECTS {
+            return Err(Malformed("there are more than 2,097,152 objects at once".into()));
+        }
         Ok(())
     }
 

@@ -67,7 +67,7 @@ fn expression(command: &Command, text: &str) -> Option<Value> {
 
 fn length(command: &Command, of: &Declaration, is_question: bool, annotations: &Annotations) -> Option<Value> {
     let ruled = row(&annotations.lengths.rows, &command.result.name, &of.name);
-    if !of.is_const && is_question {
+    if !of.is_const && is_question && ruled != Some("1") {
         return Some(json!(ruled.filter(|rule| matches!(*rule, "packed" | "query_result")).unwrap_or("omitted")));
     }
     if let Some(rule) = ruled {

@@ -146,7 +146,7 @@ fn every_program_has_a_case() {
     for entry in std::fs::read_dir(repository().join("tests/programs/gl")).unwrap() {
         if let Some(name) = entry.unwrap().file_name().to_str().unwrap().strip_suffix(".c") {
             let is_run = |line: &&str| line.split(' ').next() == Some(&format!("gl_{name}"));
-            assert!(LINES.iter().any(is_run) || name == "unrecordable", "{name} has no case");
+            assert!(LINES.iter().any(is_run) || ["unrecordable", "old_window"].contains(&name), "{name} has no case");
         }
     }
 }
@@ -175,4 +175,15 @@ fn a_binary_from_an_earlier_run() {
     case.record(&case.shell, "");
     // Mesa then takes no binaries.
     case.expect_replay(&case.shell.with("MESA_SHADER_CACHE_DISABLE", "true"), "run.flens", 1);
+}
+
+#[test]
+fn an_old_window() {
+    let case = Case::new("gl_old_window", Some(Display::x11)).unwrap();
+    for (options, frames) in [("", 4), ("--frames 3-4", 2)] {
+        case.program_shell().succeed(&format!("framelens capture -o run.flens {options} -- gl_old_window"));
+        let replay = case.shell.succeed("framelens replay run.flens --verify --json");
+        assert_eq!(replay.json()["verification"]["pictures"]["compared"], frames, "{replay}");
+        assert_eq!(replay.stderr, "");
+    }
 }

@@ -6030,6 +6030,7 @@ GlxSwapBuffersMscOML glXSwapBuffersMscOML(dpy: *mut usize, drawable: usize, targ
 GlxSwapIntervalEXT glXSwapIntervalEXT(dpy: *mut usize, drawable: usize, interval: i32) -> ();
 GlxSwapIntervalMESA glXSwapIntervalMESA(interval: u32) -> i32;
 GlxSwapIntervalSGI glXSwapIntervalSGI(interval: i32) -> i32;
+GlxUseXFont glXUseXFont(font: usize, first: i32, count: i32, list: i32) -> ();
 GlxWaitForMscOML glXWaitForMscOML(dpy: *mut usize, drawable: usize, target_msc: i64, divisor: i64, remainder: i64, ust: *mut i64, msc: *mut i64, sbc: *mut i64) -> i32;
 GlxWaitForSbcOML glXWaitForSbcOML(dpy: *mut usize, drawable: usize, target_sbc: i64, ust: *mut i64, msc: *mut i64, sbc: *mut i64) -> i32;
 GlxWaitGL glXWaitGL() -> ();
@@ -7181,5 +7182,4 @@ GlxBindTexImageEXT glXBindTexImageEXT(dpy: *mut usize, drawable: usize, buffer: 
 GlxBlitContextFramebufferAMD glXBlitContextFramebufferAMD(dstCtx: usize, srcX0: i32, srcY0: i32, srcX1: i32, srcY1: i32, dstX0: i32, dstY0: i32, dstX1: i32, dstY1: i32, mask: u32, filter: u32) -> ();
 GlxCopyContext glXCopyContext(dpy: *mut usize, src: usize, dst: usize, mask: usize) -> ();
 GlxCopyImageSubDataNV glXCopyImageSubDataNV(dpy: *mut usize, srcCtx: usize, srcName: u32, srcTarget: u32, srcLevel: i32, srcX: i32, srcY: i32, srcZ: i32, dstCtx: usize, dstName: u32, dstTarget: u32, dstLevel: i32, dstX: i32, dstY: i32, dstZ: i32, width: i32, height: i32, depth: i32) -> ();
-GlxUseXFont glXUseXFont(font: usize, first: i32, count: i32, list: i32) -> ();
 } } }

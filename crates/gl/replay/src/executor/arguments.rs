@@ -114,7 +114,7 @@ impl Executor {
                 }
             };
         }
-        self.amend(driver, call, &mut words);
+        self.amend(call, &mut words);
         Ok(Some(words))
     }
 
@@ -174,7 +174,7 @@ impl Executor {
     }
 
     /// Changes what would not do the same here as in the program.
-    unsafe fn amend(&mut self, driver: &Driver, call: &Call, words: &mut Arguments) {
+    unsafe fn amend(&mut self, call: &Call, words: &mut Arguments) {
         use Command::*;
         let original = call.command.original();
         match original {
@@ -224,15 +224,6 @@ impl Executor {
                         _ => words[last] = buffers.first().map_or(0, |&buffer| buffer.into()),
                     }
                 }
-            }
-            Accum
-                if self.window().is_some_and(|window| window.accumulation > 0)
-                    && driver.integer(gl::ACCUM_RED_BITS) == 0 =>
-            {
-                self.warn(
-                    "the program uses an accumulation buffer, which a replay's windows lack, so its pictures are wrong"
-                        .into(),
-                );
             }
             // With no buffer, the offset is an address of the program's.
             _ if call.command.definition().name.ends_with("OffsetEXT") && call.named::<u32>("buffer") == Some(0) => {

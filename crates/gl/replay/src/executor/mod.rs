@@ -2,6 +2,7 @@
 //!
 //! It never maps the program's buffers, so it needs none of the program's fences: writes become `glBufferSubData`.
 
+mod accumulation;
 mod arguments;
 mod client_arrays;
 mod contexts;
@@ -32,6 +33,7 @@ pub struct Executor {
     platform: Platform,
     contexts: FxHashMap<Id, contexts::Live>,
     surfaces: FxHashMap<Id, usize>,
+    accumulations: FxHashMap<Id, accumulation::Accumulation>,
     /// The current context's, once it has been made current with the drawables that the state names.
     driver: Option<Rc<Driver>>,
     /// Which commands the state follows, as far as they have been met.
@@ -63,6 +65,7 @@ impl Executor {
             platform,
             contexts: FxHashMap::default(),
             surfaces: FxHashMap::default(),
+            accumulations: FxHashMap::default(),
             driver: None,
             followed: vec![None; COMMAND_COUNT],
             next_readback: None,
@@ -110,6 +113,7 @@ impl Executor {
                 let driver = self.make_current(context)?;
                 match effect {
                     Effect::Read => compared = self.read(&driver, call)?,
+                    _ if matches!(call.command, Command::Accum | Command::Clear) && self.accumulate(&driver, call) => {}
                     _ if programs::links(call.command) => return self.link(&driver, call).map(|()| None),
                     _ => _ = self.issue(&driver, call)?,
                 }
