@@ -81,6 +81,15 @@ pub fn unrecorded(command: Command) -> (*const c_void, Option<GraphicsCall>) {
 
 unsafe fn handle(context: &mut MutexGuard<Context>, route: &Route, call: &mut Passing) {
     before(context, route, call);
+    if context.surfaces.is_in_doubt
+        && matches!(route.definition.effect, Effect::Draw | Effect::Clear)
+        && context.draw_framebuffer == 0
+        && context.is_at_rest()
+    {
+        context.surfaces.is_in_doubt = false;
+        call.pass();
+        context.check_sizes();
+    }
     if route.definition.effect == Effect::Draw && route.original != Command::End {
         // It is in the stream even if it crashes the driver.
         record(context, route, call);

@@ -40,6 +40,8 @@ pub struct Surfaces {
     checked: Option<Instant>,
     /// The sizes of viewports that have been set since the drawable last changed.
     viewports: Vec<[u64; 2]>,
+    /// A new viewport has not been explained by a new size. An EGL driver may take that on only when it next draws.
+    pub is_in_doubt: bool,
 }
 
 impl Surfaces {
@@ -103,6 +105,9 @@ impl Context {
     pub unsafe fn see_viewport(&mut self, width: u64, height: u64) {
         if !self.surfaces.viewports.contains(&[width, height]) {
             self.check_sizes();
+            let differs =
+                |draw: Surface| [draw.described.width, draw.described.height].map(u64::from) != [width, height];
+            self.surfaces.is_in_doubt |= self.surfaces.system == System::Egl && self.surfaces.draw.is_some_and(differs);
             self.surfaces.viewports.truncate(REMEMBERED_VIEWPORTS);
             self.surfaces.viewports.insert(0, [width, height]);
         }

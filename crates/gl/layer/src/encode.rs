@@ -20,8 +20,26 @@ pub unsafe fn readable<'a>(address: u64, bytes: usize) -> Option<&'a [u8]> {
     let page = address & !(libc::sysconf(libc::_SC_PAGESIZE) as u64 - 1);
     let end =
         address.checked_add(bytes as u64).filter(|_| address >= LOWEST_ADDRESS && bytes <= isize::MAX as usize)?;
-    (libc::msync(page as *mut _, (end - page) as usize, libc::MS_ASYNC) == 0)
-        .then(|| from_raw_parts(address as *const u8, bytes))
+    let (start, length) = (page as *mut _, (end - page) as usize);
+    let is_there = match libc::madvise(start, length, libc::MADV_POPULATE_READ) {
+        0 => true,
+        _ if std::io::Error::last_os_error().raw_os_error() != Some(libc::EINVAL) => false,
+        // Before Linux 5.14, we can only learn cheaply whether it is mapped.
+        _ if libc::madvise(start, 0, libc::MADV_POPULATE_READ) != 0 => libc::msync(start, length, libc::MS_ASYNC) == 0,
+        // It is a guard page, or a device's memory.
+        _ => is_listed_as_readable(address, end),
+    };
+    is_there.then(|| from_raw_parts(address as *const u8, bytes))
+}
+
+fn is_listed_as_readable(start: u64, end: u64) -> bool {
+    let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
+    let readable_range = |line: &str| {
+        let (from, to) = line.split_once(' ').filter(|(_, rights)| rights.starts_with('r'))?.0.split_once('-')?;
+        Some(u64::from_str_radix(from, 16).ok()?..u64::from_str_radix(to, 16).ok()?)
+    };
+    let extend = |reached, range: std::ops::Range<u64>| if range.contains(&reached) { range.end } else { reached };
+    String::from_utf8_lossy(&maps).lines().filter_map(readable_range).fold(start, extend) >= end
 }
 
 /// Up to its first zero byte, and no further than a length that is not negative.

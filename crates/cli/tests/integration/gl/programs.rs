@@ -46,7 +46,8 @@ impl Case {
         let replay = shell.succeed(&format!("framelens replay {file} --verify --json --screenshots shots"));
         let verification = &replay.json()["verification"];
         assert_eq!(verification["verdict"], "matches", "{replay}");
-        assert_eq!(verification["pictures"]["compared"], 7 - first, "{replay}");
+        // Framebuffers that are deleted in the first frame are compared too.
+        assert!(verification["pictures"]["compared"].as_u64() >= Some(7 - first), "{replay}");
         assert!(verification["readbacks"]["compared"].as_u64() > Some(0), "{replay}");
         assert!(!replay.stderr.contains("framelens:"), "{replay}");
         shell.screenshot("shots", 6).expect_same(&shell.picture("own.ppm"));
@@ -165,16 +166,19 @@ fn a_replay_makes_keyframes_too() {
     Case::new("gl_immediate_mode", None).unwrap().is_trimmed();
 }
 
-/// Another driver could not load the binary, so the capture must hold the source.
 #[test]
-fn a_binary_from_an_earlier_run() {
+fn a_driver_that_refuses_binaries() {
     let case = Case::new("gl_program_binaries --cache binary", None).unwrap();
-    for how in ["compiled\n", "loaded\n"] {
-        assert_eq!(case.shell.succeed(case.line).stdout, how);
-    }
+    let refusing = case.shell.with("MESA_SHADER_CACHE_DISABLE", "true");
     case.record(&case.shell, "");
-    // Mesa then takes no binaries.
-    case.expect_replay(&case.shell.with("MESA_SHADER_CACHE_DISABLE", "true"), "run.flens", 1);
+    case.expect_replay(&refusing, "run.flens", 1);
+    // The second run has no source to fall back on.
+    assert_eq!(case.shell.succeed(case.line).stdout, "loaded\n");
+    for (options, first) in [("", 1), ("--frames 3-6", 3)] {
+        case.record(&case.shell, options);
+        case.expect_replay(&case.shell, "run.flens", first);
+    }
+    refusing.run("framelens replay run.flens").expect_status(3).expect_message("shader cache cleared");
 }
 
 #[test]

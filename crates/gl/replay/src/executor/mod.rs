@@ -52,6 +52,11 @@ pub struct Compared {
     pub replayed: u64,
 }
 
+fn has_waited(call: &Call) -> bool {
+    call.command.original() == Command::ClientWaitSync
+        && matches!(call.result as u32, gl::ALREADY_SIGNALED | gl::CONDITION_SATISFIED)
+}
+
 impl Executor {
     /// Several may exist, if [`Executor::resume`] is called on going from one to another.
     pub unsafe fn new(files: &Files, device: Option<&str>) -> Result<Self> {
@@ -106,6 +111,10 @@ impl Executor {
     pub unsafe fn execute(&mut self, context: Id, call: &Call) -> Result<Option<Compared>> {
         let mut compared = None;
         match call.command.effect() {
+            // llvmpipe 22 lets a write to a storage buffer overtake a draw that reads it.
+            Effect::Ask if has_waited(call) => {
+                self.driver.iter().filter(|driver| driver.is_software()).for_each(|driver| driver.Finish())
+            }
             Effect::Window | Effect::Unrecorded | Effect::Ask => {}
             Effect::Present => self.driver.iter().for_each(|driver| driver.Flush()),
             Effect::Added => compared = self.execute_added(context, call)?,
