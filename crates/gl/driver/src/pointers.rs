@@ -79,7 +79,7 @@ pub fn control_point_size(target: u32) -> usize {
     place.and_then(|place| [4, 1, 3, 1, 2, 3, 4, 3, 4].get(place as usize).copied()).unwrap_or(0)
 }
 
-fn is_proxy(target: u32) -> bool {
+pub fn is_proxy(target: u32) -> bool {
     #[rustfmt::skip]
     const PROXIES: [u32; 8] = [
         gl::PROXY_TEXTURE_1D, gl::PROXY_TEXTURE_2D, gl::PROXY_TEXTURE_3D, gl::PROXY_TEXTURE_RECTANGLE,

@@ -4,6 +4,7 @@ use crate::capture::Capture;
 use crate::executor::Executor;
 use crate::platform::Platform;
 use crate::player::Player;
+use crate::views::OpenFrame;
 use crate::{Result, unsupported};
 use framelens_engine::{Backend, CallList, Job, LiveFrame, Records};
 use framelens_file::settings::Api;
@@ -25,8 +26,8 @@ impl Backend for OpenGl {
         Capture::from(records).list(list)
     }
 
-    fn open_frame(&self, _job: Job, _number: u32, _earlier: Vec<Edit>) -> Result<Box<dyn LiveFrame>> {
-        Err(unsupported("this framelens cannot look into a frame of OpenGL"))
+    fn open_frame(&self, job: Job, number: u32, _earlier: Vec<Edit>) -> Result<Box<dyn LiveFrame>> {
+        Ok(Box::new(OpenFrame::new(job.files, number)?))
     }
 
     fn replay(&self, job: Job, frames: FrameRange, options: &Replay, edits: Vec<Edit>) -> Result {

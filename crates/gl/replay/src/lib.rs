@@ -7,8 +7,11 @@ mod answers;
 mod backend;
 mod capture;
 mod executor;
+mod frame;
 mod platform;
 mod player;
+mod stage;
+mod views;
 
 pub use backend::OpenGl;
 

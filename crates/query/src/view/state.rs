@@ -27,13 +27,17 @@ pub struct BoundShader {
     pub name: String,
     pub entry_point: String,
     pub descriptors: Vec<Descriptor>,
+    /// Those outside blocks, which only OpenGL has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uniforms: Vec<Variable>,
     pub push_constants: Vec<Variable>,
     pub specialization: Vec<Variable>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, PartialEq)]
 pub struct Descriptor {
-    pub set: u32,
+    /// OpenGL has none. Its binding is a unit or a binding point, counted apart for each kind.
+    pub set: Option<u32>,
     pub binding: u32,
     /// Its place, if the binding is an array.
     pub element: Option<u32>,
@@ -152,6 +156,9 @@ pub struct VertexAttribute {
     /// How many instances share a value. Absent if it goes by vertex.
     pub divisor: Option<u32>,
     pub buffer: Option<BoundBuffer>,
+    /// Where its values come from, if they are in no buffer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq, Eq)]

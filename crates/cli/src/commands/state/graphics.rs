@@ -39,7 +39,7 @@ fn attribute(attribute: &VertexAttribute) -> [String; 5] {
         attribute.name.clone().unwrap_or("(not read)".into()),
         attribute.format.clone(),
         format!("binding {binding}, offset {offset}, stride {stride}{rate}"),
-        attribute.buffer.as_ref().map_or("nothing is bound".into(), buffer),
+        attribute.buffer.as_ref().map(buffer).or(attribute.source.clone()).unwrap_or("nothing is bound".into()),
     ]
 }
 

@@ -31,7 +31,7 @@ pub fn run(Arguments { event: EventChoice { file, at } }: Arguments, json: bool)
     state.graphics.iter().for_each(|graphics| graphics::after_shaders(&mut sheet, graphics));
     sheet.list("Targets", state.targets.iter().map(|target| [target.slot.clone(), image(target)]));
     // A shader's inputs have been shown with its descriptors.
-    if state.shaders.is_empty() {
+    if state.shaders.is_empty() || state.graphics.is_some_and(|graphics| !graphics.fixed_stages.is_empty()) {
         sheet.list("Inputs", state.inputs.iter().map(|input| [input.slot.clone(), image(input)]));
     }
     sheet.print()
@@ -43,14 +43,17 @@ fn shader(sheet: &mut Sheet, shader: &BoundShader) {
     let name = describe::with_name(format!("shader {}", shader.id), &shader.name);
     sheet.section(format!("{stage} {name}, entry point {}", shader.entry_point));
     let inner = |line| format!("  {line}");
-    for elements in shader.descriptors.chunk_by(|a, b| (a.set, a.binding) == (b.set, b.binding)) {
+    for elements in shader.descriptors.chunk_by(|a, b| (a.set, a.binding, &a.name) == (b.set, b.binding, &b.name)) {
         for element in elements.iter().take(MOST_ELEMENTS) {
             sheet.indented([heading(element)]);
             sheet.indented(contents(element).into_iter().map(inner));
         }
         sheet.more(elements.len().saturating_sub(MOST_ELEMENTS) as u64, "element", "--json shows them");
     }
-    for (title, values) in [("push constants", &shader.push_constants), ("specialisation", &shader.specialization)] {
+    let BoundShader { uniforms, push_constants, specialization, .. } = shader;
+    for (title, values) in
+        [("uniforms", uniforms), ("push constants", push_constants), ("specialisation", specialization)]
+    {
         sheet.indented((!values.is_empty()).then(|| title.into()));
         sheet.indented(describe::variables(values).into_iter().map(inner));
     }
@@ -61,7 +64,8 @@ fn heading(descriptor: &Descriptor) -> String {
     let element = descriptor.element.map_or(String::new(), |element| format!("[{element}]"));
     let writable = if descriptor.writable { ", writable" } else { "" };
     let unused = if descriptor.used { "" } else { ", unused" };
-    format!("set {set}, binding {binding}: {name}{element} ({}{writable}{unused})", descriptor.kind.replace('_', " "))
+    let set = set.map_or(String::new(), |set| format!("set {set}, "));
+    format!("{set}binding {binding}: {name}{element} ({}{writable}{unused})", descriptor.kind.replace('_', " "))
 }
 
 fn contents(descriptor: &Descriptor) -> Vec<String> {

@@ -87,6 +87,7 @@ impl Frame {
                 binding: one.binding,
                 offset: one.offset,
                 stride: binding.map_or(0, |binding| binding.stride),
+                source: None,
                 divisor: binding.and_then(|binding| binding.divisor),
                 buffer: bound.vertex_buffers.get(&one.binding).and_then(|&range| self.bound_buffer(range, None)),
             }

@@ -58,7 +58,7 @@ impl Frame {
     fn descriptor(&self, binding: &Binding, held: Option<&Held>) -> Result<Descriptor> {
         let element = held.map(|held| held.element).filter(|_| binding.is_array);
         let mut descriptor = Descriptor {
-            set: binding.set,
+            set: Some(binding.set),
             binding: binding.binding,
             element,
             name: binding.name.clone(),
@@ -144,6 +144,7 @@ impl Frame {
             name: self.shader_name(shader.id),
             entry_point: shader.entry_point.clone(),
             descriptors,
+            uniforms: Vec::new(),
             push_constants: known
                 .iter()
                 .flat_map(|known| &known.push_constants)
