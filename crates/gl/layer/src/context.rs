@@ -47,8 +47,7 @@ pub struct Context {
     pub last_fence: (u64, u64),
     /// The targets and names of binds that the state has seen, as of a count of deletions.
     pub known_binds: (u32, FxHashSet<(u32, u32)>),
-    /// The extensions that the program is shown, each with its zero byte, and all as one text.
-    pub offered: Option<(Vec<std::ffi::CString>, std::ffi::CString)>,
+    pub offered: Option<&'static crate::offers::Offered>,
 }
 
 thread_local! {

@@ -3,6 +3,7 @@
 use crate::calls::Passing;
 use crate::context::Context;
 use framelens_gl_api::{Command, gl, is_hidden};
+use parking_lot::Mutex;
 use std::ffi::CString;
 
 const PROVIDED: [&str; 2] = ["GL_EXT_debug_tool", "GL_GREMEDY_frame_terminator"];
@@ -16,17 +17,23 @@ pub fn concerns(original: Command) -> bool {
     matches!(original, GetString | GetStringi | GetIntegerv | GetInteger64v | GetFloatv | GetDoublev | IsEnabled)
 }
 
-fn offered(context: &mut Context) -> &(Vec<CString>, CString) {
+/// The extensions that a context shows, one by one and as one text.
+pub struct Offered(Vec<CString>, CString);
+
+/// Programs keep these texts after their context has gone, as drivers let them.
+static LISTS: Mutex<Vec<&'static Offered>> = Mutex::new(Vec::new());
+
+fn offered(context: &mut Context) -> &'static Offered {
     context.offered.get_or_insert_with(|| {
-        let kept = context
-            .driver
-            .extensions
-            .iter()
-            .map(String::as_str)
-            .filter(|name| !is_hidden(name) && !PROVIDED.contains(name));
+        let kept = context.driver.extensions.iter().map(String::as_str).filter(|name| !is_hidden(name) && !PROVIDED.contains(name));
         let names: Vec<&str> = kept.chain(PROVIDED).collect();
         let all = CString::new(names.iter().flat_map(|name| [name, " "]).collect::<String>()).unwrap_or_default();
-        (names.into_iter().filter_map(|name| CString::new(name).ok()).collect(), all)
+        let mut lists = LISTS.lock();
+        lists.iter().copied().find(|list| list.1 == all).unwrap_or_else(|| {
+            let list = Box::leak(Box::new(Offered(names.into_iter().filter_map(|name| CString::new(name).ok()).collect(), all)));
+            lists.push(list);
+            list
+        })
     })
 }
 
