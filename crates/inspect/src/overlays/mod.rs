@@ -1,9 +1,11 @@
 //! Overlays: each gives some pixels of a picture the colour of an entry in its legend.
 
 mod heat;
+mod primitives;
 mod shaders;
 mod triangle_size;
 mod viewport;
+mod wireframe;
 
 use crate::images::Texture;
 use crate::{Engine, Painting, Question, Result};
@@ -55,10 +57,6 @@ impl Canvas<'_> {
         state.graphics.ok_or_else(|| FailureKind::BadRequest.because(no_draw))
     }
 
-    fn coverage(&mut self, question: Question, entry: LegendEntry, backdrop: Backdrop) -> Result<Marks> {
-        Ok(Marks { entries: self.paint(question)?.values, legend: vec![entry], backdrop })
-    }
-
     fn test(&mut self, test: Test, name: &str) -> Result<Marks> {
         let legend = vec![entry(RED, format!("fails {name}")), entry(GREEN, format!("passes {name}"))];
         Ok(Marks { entries: self.paint(Question::Passes(test))?.values, legend, backdrop: Backdrop::Plain })
@@ -80,8 +78,8 @@ impl Marks {
     pub fn find(engine: &mut dyn Engine, at: EventId, texture: &Texture, overlay: Overlay) -> Result<Marks> {
         let canvas = &mut Canvas { engine, at, target: &texture.shown };
         let mut marks = match overlay {
-            Overlay::Highlight => canvas.coverage(Question::Covered, entry(MAGENTA, "the draw"), Backdrop::Dimmed),
-            Overlay::Wireframe => canvas.coverage(Question::Edges, entry(LIME, "the draw's edges"), Backdrop::Plain),
+            Overlay::Highlight => Ok(Marks { entries: canvas.paint(Question::Covered)?.values, legend: vec![entry(MAGENTA, "the draw")], backdrop: Backdrop::Dimmed }),
+            Overlay::Wireframe => Ok(Marks { entries: wireframe::values(canvas)?, legend: vec![entry(LIME, "the draw's edges")], backdrop: Backdrop::Plain }),
             Overlay::Depth => canvas.test(Test::Depth, "the depth test"),
             Overlay::Stencil => canvas.test(Test::Stencil, "the stencil test"),
             Overlay::Backface => canvas.test(Test::Culling, "culling"),

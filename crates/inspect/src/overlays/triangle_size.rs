@@ -5,42 +5,28 @@
 //! row by row. A pixel is inside if its centre is, or lies on a top or left edge.
 
 use super::heat::HEAT;
+use super::primitives::{between, each_primitive, edges, on_screen};
 use super::viewport::pixels_in;
 use super::{Backdrop, Canvas, Marks, entry};
-use crate::{Result, tables};
-use framelens_query::{Compare, FailureKind, Graphics, MeshStage, Viewport};
+use crate::Result;
+use framelens_query::{FailureKind, Graphics, Viewport};
 use std::ops::Range;
 
 /// The least area of each bucket, in pixels, from cheap to costly.
 const AREAS: [f64; 8] = [4096.0, 1024.0, 256.0, 64.0, 16.0, 4.0, 1.0, 0.0];
-const MOST_INSTANCES: u32 = 1 << 20;
-const MOST_FRAGMENTS: u64 = 1 << 31;
-/// Corners snap to this many steps a pixel, as on a GPU.
-const STEPS: f64 = 256.0;
 
 pub fn marks(canvas: &mut Canvas) -> Result<Marks> {
     let (at, graphics) = (canvas.at, canvas.graphics()?);
     let refuse = |why: &str| FailureKind::BadRequest.because(format!("event {at} has no triangle sizes: {why}"));
     let viewport = *graphics.viewports.first().ok_or_else(|| refuse("it has no viewport"))?;
     let mut raster = Raster::new(&graphics, viewport, [canvas.target.width, canvas.target.height]);
-    let (mut instance, mut instances) = (0, 1);
-    while instance < instances {
-        let mesh = canvas.engine.mesh(at, MeshStage::Output, instance)?;
-        let (corners, rows) = tables::primitives(&mesh);
-        if corners != 3 {
+    each_primitive(canvas, &refuse, |corners| {
+        if corners.len() != 3 {
             return Err(refuse("it draws points or lines"));
         }
-        let positions = tables::positions(&mesh).ok_or_else(|| refuse("its shaders give no position"))?;
-        for triangle in rows.chunks_exact(3) {
-            let corners = triangle.iter().filter_map(|&row| positions.get(row as usize));
-            raster.draw(corners.map(|corner| corner.map(f64::from)).collect());
-            if raster.fragments > MOST_FRAGMENTS || mesh.instances > MOST_INSTANCES {
-                let limits = format!("{MOST_INSTANCES} instances or {MOST_FRAGMENTS} fragments");
-                return Err(refuse(&format!("it has more than {limits}")));
-            }
-        }
-        (instance, instances) = (instance + 1, mesh.instances.min(MOST_INSTANCES));
-    }
+        raster.draw(corners);
+        Ok(raster.fragments)
+    })?;
     let meaning = |bucket: usize| match bucket {
         0 => format!("triangles of {} pixels or more", AREAS[0]),
         _ if AREAS[bucket] == 0.0 => "triangles under 1 pixel".into(),
@@ -59,28 +45,6 @@ struct Raster<'a> {
     entries: Vec<u32>,
     distances: Vec<f32>,
     fragments: u64,
-}
-
-fn edges<T: Copy>(polygon: &[T]) -> impl Iterator<Item = (T, T)> {
-    polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
-}
-
-fn between<const N: usize>(from: [f64; N], to: [f64; N], share: f64) -> [f64; N] {
-    std::array::from_fn(|axis| from[axis] + (to[axis] - from[axis]) * share)
-}
-
-/// The part of a polygon where `height` is not negative.
-fn clip(polygon: Vec<[f64; 4]>, height: fn([f64; 4]) -> f64) -> Vec<[f64; 4]> {
-    if polygon.iter().all(|&corner| height(corner) >= 0.0) {
-        return polygon;
-    }
-    let mut kept = Vec::new();
-    for (from, to) in edges(&polygon) {
-        let (start, end) = (height(from), height(to));
-        kept.extend((start >= 0.0).then_some(from));
-        kept.extend(((start >= 0.0) != (end >= 0.0)).then(|| between(from, to, start / (start - end))));
-    }
-    kept
 }
 
 /// The pixels whose centres lie from `start` up to `end`.
@@ -103,16 +67,9 @@ impl<'a> Raster<'a> {
         }
     }
 
-    fn draw(&mut self, mut polygon: Vec<[f64; 4]>) {
+    fn draw(&mut self, polygon: Vec<[f64; 4]>) {
         let rasterizer = &self.graphics.rasterizer;
-        if self.graphics.clip_space.depth_from_minus_one {
-            polygon.iter_mut().for_each(|[_, _, z, w]| *z = (*z + *w) / 2.0);
-        }
-        if !rasterizer.depth_clamp {
-            polygon = clip(clip(polygon, |[_, _, z, _]| z), |[_, _, z, w]| w - z);
-        }
-        let polygon: Vec<_> =
-            clip(polygon, |[.., w]| w - 1e-9).into_iter().map(|corner| self.project(corner)).collect();
+        let polygon = on_screen(self.graphics, self.viewport, polygon, !rasterizer.depth_clamp);
         // It is positive for an anticlockwise polygon, with y running down.
         let area = -0.5 * edges(&polygon).map(|(from, to)| from[0] * to[1] - to[0] * from[1]).sum::<f64>();
         let faces_front = (area > 0.0) != rasterizer.front_clockwise;
@@ -120,17 +77,6 @@ impl<'a> Raster<'a> {
         if area.is_normal() && !is_culled {
             self.fill(&polygon, AREAS.partition_point(|&least| least > area.abs()) as u32 + 1);
         }
-    }
-
-    /// To pixels, and a distance that grows away from the eye also where the program reverses depth.
-    fn project(&self, [x, y, z, w]: [f64; 4]) -> [f64; 3] {
-        let Viewport { x: left, y: top, width, height, depth: [near, far] } = self.viewport;
-        let place = |at: f64, start: f64, size: f64| ((start + (at / w + 1.0) / 2.0 * size) * STEPS).round() / STEPS;
-        let depth = near.0 + z / w * (far.0 - near.0);
-        let is_reversed = matches!(self.graphics.depth.compare, Compare::Greater | Compare::GreaterOrEqual);
-        let down = if self.graphics.clip_space.y_is_up { -y } else { y };
-        let top = top.0.min(top.0 + height.0);
-        [place(x, left.0, width.0), place(down, top, height.0.abs()), if is_reversed { -depth } else { depth }]
     }
 
     fn fill(&mut self, polygon: &[[f64; 3]], entry: u32) {

@@ -9,7 +9,7 @@ const SPIRV_MAGIC = 0x07230203;
 
 const EXTENSIONS: [RegExp, Language][] = [
   [/\.(hlsl|fx)$/i, "hlsl"],
-  [/\.spvasm$/i, "assembly"],
+  [/\.(spvasm|arb)$/i, "assembly"],
   [/\.(glsl|vert|tesc|tese|geom|task|mesh|frag|comp|vs|fs)$/i, "glsl"],
 ];
 

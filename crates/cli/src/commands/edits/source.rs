@@ -24,6 +24,7 @@ const EXTENSIONS: &[(&str, Language)] = &[
     ("hlsl", Language::Hlsl),
     ("fx", Language::Hlsl),
     ("spvasm", Language::Assembly),
+    ("arb", Language::Assembly),
     ("spv", Language::Binary),
 ];
 
