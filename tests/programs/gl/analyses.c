@@ -2,6 +2,8 @@
  * and so has every edit. `--samples` draws it in a framebuffer object, which is then copied to the window. */
 #include "shaders.h"
 
+#define EXTENSION(name) ((typeof(&name))MUST(eglGetProcAddress(#name)))
+
 enum { IN_CORE, IN_ES2, IN_ES3, FIXED };
 enum { RED = 0xff0000, GREEN = 0x00ff00, BLUE = 0x0000ff, YELLOW = 0xffff00, CYAN = 0x00ffff, WHITE = 0xffffff };
 static int dialect, samples, count;
@@ -84,7 +86,7 @@ static void draw_edited(void) {
     quad(11, 1, 0, WHITE, 1, 1), draw("textured", textured), expected[11] = YELLOW;
     if (dialect == FIXED) {
         glDisable(GL_TEXTURE_2D), glEnable(GL_FRAGMENT_PROGRAM_ARB);
-        glProgramLocalParameter4fARB(GL_FRAGMENT_PROGRAM_ARB, 1, frame * .2, .4, 1, 1);
+        EXTENSION(glProgramLocalParameter4fARB)(GL_FRAGMENT_PROGRAM_ARB, 1, frame * .2, .4, 1, 1);
     } else {
         glUseProgram(tinted), glUniform1f(glGetUniformLocation(tinted, "large"), 2048);
         glUniform2f(glGetUniformLocation(tinted, "tint[1]"), frame * .2, .4);
@@ -160,8 +162,8 @@ static void prepare(void) {
     }
     if (dialect == FIXED) {
         const char *text = "!!ARBfp1.0\nMOV result.color, program.local[1];\nEND\n";
-        glBindProgramARB(GL_FRAGMENT_PROGRAM_ARB, 1);
-        glProgramStringARB(GL_FRAGMENT_PROGRAM_ARB, GL_PROGRAM_FORMAT_ASCII_ARB, strlen(text), text);
+        EXTENSION(glBindProgramARB)(GL_FRAGMENT_PROGRAM_ARB, 1);
+        EXTENSION(glProgramStringARB)(GL_FRAGMENT_PROGRAM_ARB, GL_PROGRAM_FORMAT_ASCII_ARB, strlen(text), text);
         return;
     }
     plain = program_with(PLAIN, "plain"), textured = program_with(TEXTURED, "textured"), tinted = program_with(TINTED, "tinted");
