@@ -174,22 +174,16 @@ unsafe fn capture(subject: &mut Subject, stage: Stage, instance: u32, mesh: &mut
     Ok(())
 }
 
-/// `input` is the same instance before the vertex stage.
-pub unsafe fn mesh(frame: &mut crate::stage::Stage, entry: usize, wanted: MeshStage, instance: u32, input: Mesh) -> Result<Mesh> {
-    let at = frame.frame.id(entry);
-    let last = input.stages.last().copied().filter(|&last| last != MeshStage::Input).unwrap_or(MeshStage::Vertex);
-    let wanted = if wanted == MeshStage::Output { last } else { wanted };
-    let stage = match wanted {
+/// Fills in a mesh of a stage after the input.
+pub unsafe fn mesh(frame: &mut crate::stage::Stage, entry: usize, instance: u32, mesh: &mut Mesh) -> Result {
+    let (subject, stage) = (&mut Subject::at(frame, entry)?, match mesh.stage {
         MeshStage::Tessellation => Stage::TessellationEvaluation,
         MeshStage::Geometry => Stage::Geometry,
         _ => Stage::Vertex,
-    };
-    if stage != Stage::Vertex && !input.stages.contains(&wanted) {
-        return Err(FailureKind::BadRequest.because(format!("event {at} has no {} stage", framelens_query::word(&wanted))));
-    }
-    let mut mesh = Mesh { stage: wanted, records: Vec::new(), ..input };
-    let subject = &mut Subject::at(frame, entry)?;
-    let outcome = capture(subject, stage, instance, &mut mesh);
+    });
+    let draw = subject.stage.draw_numbers(entry)?.unwrap_or_default();
+    mesh.indices = subject.stage.indices(entry, draw)?;
+    let outcome = if mesh.indices.is_empty() { Ok(()) } else { capture(subject, stage, instance, mesh) };
     subject.may_store()?.then(|| subject.stage.spoil());
-    outcome.map(|()| mesh)
+    outcome
 }

@@ -68,6 +68,10 @@ impl Editor {
         known.map(|known| std::mem::swap(known, &mut self.plan)).is_some()
     }
 
+    pub fn forget_edits(&mut self) {
+        (self.plan, self.earlier) = Default::default();
+    }
+
     pub fn set(&mut self, edits: &[Edit], schedule: Schedule) {
         let plan = Plan { edits: edits.to_vec(), schedule: Rc::new(schedule), cast: Cast::default() };
         self.earlier.push(std::mem::replace(&mut self.plan, plan));

@@ -1,14 +1,15 @@
 //! Runs actions as the edits have them, in an open frame and in a replay of many.
 
 use super::Stage;
-use crate::Result;
+use crate::{Result, bad_request};
 use crate::capture::Capture;
 use crate::frame::{Frame, Loader, Step};
 use crate::scratch::Scratch;
 use framelens_engine::Files;
-use framelens_gl_api::gl;
+use framelens_gl_api::{Kind, gl};
+use framelens_gl_state::Key;
 use framelens_inspect::{Schedule, Treatment, named_frames, named_ranges};
-use framelens_query::{Edit, EventKind, FrameRange};
+use framelens_query::{Alteration, Edit, EventKind, FrameRange, ShaderId};
 use std::rc::Rc;
 
 impl Stage {
@@ -56,8 +57,28 @@ impl Stage {
     }
 }
 
+impl Frame {
+    /// A shader object is only text until it is linked, and its name may since have gone to another.
+    pub fn require_stage_of_program(&self, id: ShaderId) -> Result {
+        match Key::of_id(id.object.0).filter(|key| key.kind == Kind::Program).and_then(|key| self.objects.get(&key)) {
+            Some(object) if object.shader.is_some() || id.stage.is_none() => Err(bad_request(format!(
+                "{id} is not a stage of a program: an OpenGL shader is edited by the id that `state` shows, such as 304.fragment"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_shaders(&self, edits: &[Edit]) -> Result {
+        edits.iter().try_for_each(|edit| match edit.change {
+            Alteration::Precision { shader, .. } | Alteration::ReplaceShader { shader, .. } => self.require_stage_of_program(shader),
+            _ => Ok(()),
+        })
+    }
+}
+
 /// Checks the events of one frame, and turns its groups and passes into ranges.
-pub fn spelled_out(mut edits: Vec<Edit>, frame: &Frame) -> Result<Vec<Edit>> {
+fn spelled_out(mut edits: Vec<Edit>, frame: &Frame) -> Result<Vec<Edit>> {
+    frame.check_shaders(&edits)?;
     for range in named_ranges(&mut edits).filter(|range| range.frame == frame.number) {
         *range = frame.spell_out(*range)?;
     }
@@ -103,7 +124,7 @@ impl<'a> EditedFrames<'a> {
             Some(_) if stage.frame.number == number => Ok(Turn::Done),
             Some(loader) => {
                 stage.frame = Rc::new(loader.load(number)?);
-                Ok(Turn::Steps)
+                stage.frame.check_shaders(stage.executor.editor.edits()).map(|()| Turn::Steps)
             }
         }
     }
