@@ -4,6 +4,7 @@ use crate::capture::Capture;
 use crate::executor::Executor;
 use crate::platform::Platform;
 use crate::player::Player;
+use crate::stage::{EditedFrames, Stage};
 use crate::views::OpenFrame;
 use crate::{Result, unsupported};
 use framelens_engine::{Backend, CallList, Job, LiveFrame, Records};
@@ -26,19 +27,16 @@ impl Backend for OpenGl {
         Capture::from(records).list(list)
     }
 
-    fn open_frame(&self, job: Job, number: u32, _earlier: Vec<Edit>) -> Result<Box<dyn LiveFrame>> {
-        Ok(Box::new(OpenFrame::new(job.files, number)?))
+    fn open_frame(&self, job: Job, number: u32, earlier: Vec<Edit>) -> Result<Box<dyn LiveFrame>> {
+        Ok(Box::new(OpenFrame::new(job.files, number, earlier)?))
     }
 
     fn replay(&self, job: Job, frames: FrameRange, options: &Replay, edits: Vec<Edit>) -> Result {
-        if !edits.is_empty() || options.times {
-            return Err(unsupported("this framelens cannot edit or time OpenGL"));
-        }
-        let mut capture = Capture::at(job.files, frames.first)?;
         // SAFETY: as in `list_devices`.
         unsafe {
-            let executor = Executor::new(job.files, job.device.as_deref())?;
-            Player::new(executor, frames, options, job.replies).run(&mut capture)
+            let mut stage = Stage::new(Executor::new(job.files, job.device.as_deref())?);
+            let edited = EditedFrames::new(&mut stage, job.files, edits, Some(frames), frames.last)?;
+            Player::new(stage, frames, options, job.replies).run(&mut Capture::at(job.files, edited.start)?, edited)
         }
     }
 

@@ -3,14 +3,19 @@
 //! All contexts run on one thread. An `unsafe fn` here may call the driver, and must be called on that thread.
 //! A hostile capture can still make a driver misbehave, which is why this code runs in a process of its own.
 
+mod analysis;
 mod answers;
 mod backend;
 mod capture;
+mod edit;
 mod executor;
 mod frame;
 mod platform;
 mod player;
+mod scratch;
+mod shading;
 mod stage;
+mod stopwatch;
 mod views;
 
 pub use backend::OpenGl;

@@ -2,7 +2,10 @@
 
 use crate::answers::Answers;
 use crate::capture::Capture;
-use crate::executor::{Compared, Executor};
+use crate::executor::Compared;
+use crate::frame::Work;
+use crate::stage::{EditedFrames, Stage, Turn};
+use crate::stopwatch::Stopwatch;
 use crate::{Result, bad_file, malformed};
 use framelens_engine::Placed;
 use framelens_file::Head;
@@ -17,7 +20,8 @@ use std::collections::BTreeMap;
 pub const CHECKSUM_LAG: u32 = 64;
 
 pub struct Player<'a> {
-    executor: Executor,
+    stage: Stage,
+    stopwatch: Stopwatch,
     frames: FrameRange,
     options: &'a Replay,
     replies: &'a mut dyn Replies,
@@ -39,9 +43,10 @@ fn describe(shape: PictureShape) -> ImageInfo {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(executor: Executor, frames: FrameRange, options: &'a Replay, replies: &'a mut dyn Replies) -> Self {
+    pub fn new(stage: Stage, frames: FrameRange, options: &'a Replay, replies: &'a mut dyn Replies) -> Self {
         Player {
-            executor,
+            stage,
+            stopwatch: Stopwatch::default(),
             frames,
             options,
             replies,
@@ -55,7 +60,7 @@ impl<'a> Player<'a> {
         }
     }
 
-    pub unsafe fn run(mut self, capture: &mut Capture) -> Result {
+    pub unsafe fn run(mut self, capture: &mut Capture, mut edited: EditedFrames) -> Result {
         let held = capture.files.frames();
         self.is_one_frame = !capture.files.last().has_frame_end();
         while let Some(Placed { record, frame, in_keyframe }) = capture.next()? {
@@ -63,7 +68,7 @@ impl<'a> Player<'a> {
             let is_past = frame.min(held.last) > self.frames.last;
             self.frame = held.contains(frame).then_some(frame);
             self.is_wanted = !in_keyframe && self.frames.contains(frame.min(held.last));
-            self.executor.compares = self.is_wanted && self.options.checks;
+            self.stage.executor.compares = self.is_wanted && self.options.checks;
             match record.head {
                 Head::Checksum { picture, value } => {
                     let check =
@@ -72,29 +77,66 @@ impl<'a> Player<'a> {
                 }
                 _ if is_past && (self.pending.is_empty() || frame - self.frames.last > CHECKSUM_LAG) => break,
                 _ if is_past => {}
-                Head::Commands { owner, .. } => {
-                    Call::all_in(record.body).try_for_each(|call| self.play(owner, &call.map_err(malformed)?, frame))?
+                Head::Commands { owner, .. } => match edited.turn(&mut self.stage, frame, in_keyframe)? {
+                    Turn::Plain => Call::all_in(record.body)
+                        .try_for_each(|call| self.play(owner, &call.map_err(malformed)?, frame))?,
+                    Turn::Steps => self.play_edited(frame)?,
+                    Turn::Done => {}
+                },
+                Head::FrameEnd { number, .. } => {
+                    self.report_time(number)?;
+                    self.replies.send(Reply::FrameDone(number), &[])?
                 }
-                Head::FrameEnd { number, .. } => self.replies.send(Reply::FrameDone(number), &[])?,
                 _ => {}
             }
-            self.executor
+            self.stage
+                .executor
                 .take_warnings()
                 .into_iter()
                 .try_for_each(|warning| self.replies.send(Reply::Warning(warning), &[]))?;
         }
         if let Some([recorded, replayed]) = self.answers.sums.filter(|_| self.checks == 0) {
-            let check =
-                Check { recorded, ..self.check(Subject::Answers, self.executor.key(Kind::Framebuffer, 0), replayed) };
+            let check = Check {
+                recorded,
+                ..self.check(Subject::Answers, self.stage.executor.key(Kind::Framebuffer, 0), replayed)
+            };
             self.replies.send(Reply::Check(check), &[])?;
         }
+        if self.is_one_frame {
+            self.report_time(held.last)?;
+        }
         self.show_last_target()
+    }
+
+    unsafe fn report_time(&mut self, frame: u32) -> Result {
+        if !self.options.times || !self.frames.contains(frame) {
+            return Ok(());
+        }
+        let gpu_ns = self.stopwatch.lap(&mut self.stage.executor)?;
+        self.replies.send(Reply::FrameTime { frame, gpu_ns }, &[])
+    }
+
+    unsafe fn play_edited(&mut self, number: u32) -> Result {
+        let frame = std::rc::Rc::clone(&self.stage.frame);
+        for step in &frame.steps {
+            let mut calls = frame.calls(step.arrays).chain(frame.calls(step.calls));
+            // Edits leave readbacks alone, since their checksums must still be compared.
+            if step.work == Work::Plain
+                || frame.calls(step.calls).next().is_some_and(|call| call.command.effect() == Effect::Read)
+            {
+                calls.try_for_each(|call| self.play(step.context, &call, number))?;
+            } else {
+                calls.last().map_or(Ok(()), |call| self.announce(step.context, &call, number))?;
+                self.stage.act(step)?;
+            }
+        }
+        Ok(())
     }
 
     /// The program may have ended, or closed its window, before its picture could be taken.
     unsafe fn show_last_target(&mut self) -> Result {
         let Some((context, framebuffer)) = self.last_target.take() else { return Ok(()) };
-        let (driver, executor) = (self.executor.make_current(context)?, &self.executor);
+        let (driver, executor) = (self.stage.executor.make_current(context)?, &self.stage.executor);
         let target_of = |real| {
             let name = executor.names.recorded(executor.key(Kind::Texture, real)).unwrap_or(0);
             executor.state.object(context, Kind::Texture, name).map_or(0, |texture| texture.target)
@@ -107,13 +149,17 @@ impl<'a> Player<'a> {
         shape.map_or(Ok(()), |shape| self.read_picture(context, framebuffer, shape).map(drop))
     }
 
-    unsafe fn play(&mut self, context: Id, call: &Call<'_>, frame: u32) -> Result {
+    /// What comes before a call, however it is made.
+    unsafe fn announce(&mut self, context: Id, call: &Call<'_>, frame: u32) -> Result {
+        if self.options.times && self.is_wanted {
+            self.stopwatch.before(&mut self.stage.executor, context, call)?;
+        }
         if self.options.careful {
             self.replies
                 .send(Reply::Position(Position { frame, call: call.command.name().into(), events: None }), &[])?;
         }
         if self.is_one_frame && self.options.pictures {
-            let target = self.executor.state.contexts.get(&context).map(|one| (context, one.draw_framebuffer));
+            let target = self.stage.executor.state.contexts.get(&context).map(|one| (context, one.draw_framebuffer));
             match call.command {
                 Command::AddedPicture => self.last_target = None,
                 Command::AddedDestroyContext | Command::AddedDestroyDrawable | Command::AddedMakeCurrent => {
@@ -123,12 +169,17 @@ impl<'a> Player<'a> {
                 _ => {}
             }
         }
-        if let Some(Compared { resource, recorded, replayed }) = self.executor.execute(context, call)? {
+        Ok(())
+    }
+
+    unsafe fn play(&mut self, context: Id, call: &Call<'_>, frame: u32) -> Result {
+        self.announce(context, call, frame)?;
+        if let Some(Compared { resource, recorded, replayed }) = self.stage.executor.execute(context, call)? {
             let check = Check { recorded, ..self.check(Subject::Readback, resource, replayed) };
             self.replies.send(Reply::Check(check), &[])?;
         }
         if self.options.checks && self.checks == 0 {
-            self.answers.follow(&mut self.executor, context, call, self.is_wanted)?;
+            self.answers.follow(&mut self.stage.executor, context, call, self.is_wanted)?;
         }
         if call.command == Command::AddedPicture && self.is_wanted && (self.options.checks || self.options.pictures) {
             self.take_picture(context, call, frame)?;
@@ -136,7 +187,7 @@ impl<'a> Player<'a> {
         if self.options.careful
             && matches!(call.command.effect(), Effect::Draw | Effect::Dispatch | Effect::Clear | Effect::Copy)
         {
-            self.executor.make_current(context)?.Finish();
+            self.stage.executor.make_current(context)?.Finish();
         }
         Ok(())
     }
@@ -159,11 +210,11 @@ impl<'a> Player<'a> {
         let shape = PictureShape { width: call.get(2), height: call.get(3), format: call.get(4), kind: call.get(5) };
         let texels = self.read_picture(context, framebuffer, shape)?;
         if self.options.checks {
-            let window = self.executor.state.contexts.get(&context).map_or(0, |context| context.read);
+            let window = self.stage.executor.state.contexts.get(&context).map_or(0, |context| context.read);
             let resource = if framebuffer == 0 {
                 Key { scope: window, kind: Kind::Renderbuffer, name: 0 }
             } else {
-                self.executor.key(Kind::Framebuffer, framebuffer)
+                self.stage.executor.key(Kind::Framebuffer, framebuffer)
             };
             let check = self.check(Subject::Picture, resource, framelens_file::checksum(&texels));
             self.pending.retain(|_, older| older.frame.is_none_or(|older| frame - older <= CHECKSUM_LAG));
@@ -174,14 +225,19 @@ impl<'a> Player<'a> {
 
     /// Also sends it, if pictures are wanted.
     unsafe fn read_picture(&mut self, context: Id, framebuffer: u32, shape: PictureShape) -> Result<Vec<u8>> {
-        let driver = self.executor.make_current(context)?;
+        let driver = self.stage.executor.make_current(context)?;
         let is_known = matches!(shape.format, gl::RGBA | gl::BGRA | gl::RGBA_INTEGER)
             && matches!(shape.kind, gl::UNSIGNED_BYTE | gl::FLOAT | gl::INT | gl::UNSIGNED_INT);
         if !is_known || !(1..=MAX_POINTER_BYTES).contains(&shape.bytes()) {
             return Err(bad_file("the capture is malformed: a picture has an impossible size or format"));
         }
         let mut texels = vec![0u8; shape.bytes()];
-        driver.read_picture(self.executor.real(Kind::Framebuffer, framebuffer), shape, 0, texels.as_mut_ptr().cast());
+        driver.read_picture(
+            self.stage.executor.real(Kind::Framebuffer, framebuffer),
+            shape,
+            0,
+            texels.as_mut_ptr().cast(),
+        );
         if let Some(frame) = self.frame.filter(|_| self.options.pictures) {
             let from_top: Vec<&[u8]> = texels.rchunks(texels.len() / shape.height as usize).collect();
             self.replies.send(

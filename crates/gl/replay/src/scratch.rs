@@ -66,7 +66,9 @@ impl Scratch {
 
     pub unsafe fn switch(&mut self, capability: u32, is_on: bool) {
         if (self.driver.IsEnabled(capability) != 0) != is_on {
-            let set = move |driver: &Driver, is_on| if is_on { driver.Enable(capability) } else { driver.Disable(capability) };
+            let set = move |driver: &Driver, is_on| {
+                if is_on { driver.Enable(capability) } else { driver.Disable(capability) }
+            };
             set(&self.driver, is_on);
             self.later(move |driver| set(driver, !is_on));
         }
@@ -84,7 +86,8 @@ impl Scratch {
         };
         let first = (driver.IsEnabled(gl::SCISSOR_TEST) != 0, integers(&driver, gl::SCISSOR_BOX));
         let is_alike = !is_array || own(1) == first;
-        let all: Vec<_> = if is_alike { vec![first] } else { (0..driver.unsigned(gl::MAX_VIEWPORTS)).map(own).collect() };
+        let all: Vec<_> =
+            if is_alike { vec![first] } else { (0..driver.unsigned(gl::MAX_VIEWPORTS)).map(own).collect() };
         let set = move |driver: &Driver, all: &[(bool, [i32; 4])]| {
             for (index, &(is_on, [x, y, width, height])) in (0..).zip(all) {
                 if is_alike {
@@ -92,18 +95,25 @@ impl Scratch {
                     if is_on { driver.Enable(gl::SCISSOR_TEST) } else { driver.Disable(gl::SCISSOR_TEST) }
                 } else {
                     driver.ScissorIndexed(index, x, y, width, height);
-                    if is_on { driver.Enablei(gl::SCISSOR_TEST, index) } else { driver.Disablei(gl::SCISSOR_TEST, index) }
+                    if is_on {
+                        driver.Enablei(gl::SCISSOR_TEST, index)
+                    } else {
+                        driver.Disablei(gl::SCISSOR_TEST, index)
+                    }
                 }
             }
         };
-        let changed = all.iter().map(|&(is_on, area)| change(is_on.then_some(area)).map_or((false, area), |new| (true, new)));
+        let changed =
+            all.iter().map(|&(is_on, area)| change(is_on.then_some(area)).map_or((false, area), |new| (true, new)));
         set(&driver, &changed.collect::<Vec<_>>());
         self.later(move |driver| set(driver, &all));
     }
 
     /// Lets the first colour target take whole fragments: as they are, or else added with these factors.
     pub unsafe fn blend(&mut self, factors: Option<[u32; 2]>, constant: [f32; 4]) {
-        use gl::{BLEND_DST_ALPHA, BLEND_DST_RGB, BLEND_EQUATION_ALPHA, BLEND_EQUATION_RGB, BLEND_SRC_ALPHA, BLEND_SRC_RGB};
+        use gl::{
+            BLEND_DST_ALPHA, BLEND_DST_RGB, BLEND_EQUATION_ALPHA, BLEND_EQUATION_RGB, BLEND_SRC_ALPHA, BLEND_SRC_RGB,
+        };
         let driver = Rc::clone(&self.driver);
         let has_masks = driver.has(30, 32, &["OES_draw_buffers_indexed"]);
         let has_functions = driver.has(40, 32, &["ARB_draw_buffers_blend", "OES_draw_buffers_indexed"]);
@@ -127,8 +137,10 @@ impl Scratch {
             }
             driver.BlendColor(constant[0], constant[1], constant[2], constant[3]);
         };
-        let (was_on, mask) = (driver.IsEnabled(gl::BLEND) != 0, integers(&driver, gl::COLOR_WRITEMASK).map(|on| on as u8));
-        let names = [BLEND_SRC_RGB, BLEND_DST_RGB, BLEND_SRC_ALPHA, BLEND_DST_ALPHA, BLEND_EQUATION_RGB, BLEND_EQUATION_ALPHA];
+        let (was_on, mask) =
+            (driver.IsEnabled(gl::BLEND) != 0, integers(&driver, gl::COLOR_WRITEMASK).map(|on| on as u8));
+        let names =
+            [BLEND_SRC_RGB, BLEND_DST_RGB, BLEND_SRC_ALPHA, BLEND_DST_ALPHA, BLEND_EQUATION_RGB, BLEND_EQUATION_ALPHA];
         let (words, mut colour) = (names.map(|pname| driver.unsigned(pname)), [0.0; 4]);
         driver.GetFloatv(gl::BLEND_COLOR, colour.as_mut_ptr());
         let [source, kept] = factors.unwrap_or([gl::ONE, gl::ZERO]);

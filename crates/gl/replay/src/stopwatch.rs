@@ -42,7 +42,11 @@ impl Stamp {
         }
         let mut query = 0;
         driver.GenQueries(1, &mut query);
-        if driver.es { driver.QueryCounterEXT(query, gl::TIMESTAMP) } else { driver.QueryCounter(query, gl::TIMESTAMP) }
+        if driver.es {
+            driver.QueryCounterEXT(query, gl::TIMESTAMP)
+        } else {
+            driver.QueryCounter(query, gl::TIMESTAMP)
+        }
         Ok(Stamp::Query(Rc::clone(driver), query))
     }
 
@@ -76,7 +80,10 @@ fn is_at_rest(executor: &Executor, context: Id) -> bool {
 
 impl Stopwatch {
     pub unsafe fn before(&mut self, executor: &mut Executor, context: Id, call: &Call) -> Result {
-        let is_end = matches!(call.command, Command::AddedDestroyContext | Command::AddedDestroyDrawable | Command::AddedPicture);
+        let is_end = matches!(
+            call.command,
+            Command::AddedDestroyContext | Command::AddedDestroyDrawable | Command::AddedPicture
+        );
         if self.running.as_ref().is_some_and(|running| running.0 != context || is_end) {
             self.stop(executor)?;
         }

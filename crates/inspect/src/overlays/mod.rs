@@ -78,8 +78,16 @@ impl Marks {
     pub fn find(engine: &mut dyn Engine, at: EventId, texture: &Texture, overlay: Overlay) -> Result<Marks> {
         let canvas = &mut Canvas { engine, at, target: &texture.shown };
         let mut marks = match overlay {
-            Overlay::Highlight => Ok(Marks { entries: canvas.paint(Question::Covered)?.values, legend: vec![entry(MAGENTA, "the draw")], backdrop: Backdrop::Dimmed }),
-            Overlay::Wireframe => Ok(Marks { entries: wireframe::values(canvas)?, legend: vec![entry(LIME, "the draw's edges")], backdrop: Backdrop::Plain }),
+            Overlay::Highlight => Ok(Marks {
+                entries: canvas.paint(Question::Covered)?.values,
+                legend: vec![entry(MAGENTA, "the draw")],
+                backdrop: Backdrop::Dimmed,
+            }),
+            Overlay::Wireframe => Ok(Marks {
+                entries: wireframe::values(canvas)?,
+                legend: vec![entry(LIME, "the draw's edges")],
+                backdrop: Backdrop::Plain,
+            }),
             Overlay::Depth => canvas.test(Test::Depth, "the depth test"),
             Overlay::Stencil => canvas.test(Test::Stencil, "the stencil test"),
             Overlay::Backface => canvas.test(Test::Culling, "culling"),

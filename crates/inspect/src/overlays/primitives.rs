@@ -22,8 +22,12 @@ pub fn each_primitive(
         let positions = tables::positions(&mesh).ok_or_else(|| refuse("its shaders give no position"))?;
         for primitive in rows.chunks_exact(corners as usize) {
             let corners = primitive.iter().filter_map(|&row| positions.get(row as usize));
-            if draw(corners.map(|corner| corner.map(f64::from)).collect())? > MOST_FRAGMENTS || mesh.instances > MOST_INSTANCES {
-                return Err(refuse(&format!("it has more than {MOST_INSTANCES} instances or {MOST_FRAGMENTS} fragments")));
+            if draw(corners.map(|corner| corner.map(f64::from)).collect())? > MOST_FRAGMENTS
+                || mesh.instances > MOST_INSTANCES
+            {
+                return Err(refuse(&format!(
+                    "it has more than {MOST_INSTANCES} instances or {MOST_FRAGMENTS} fragments"
+                )));
             }
         }
         (instance, instances) = (instance + 1, mesh.instances.min(MOST_INSTANCES));
@@ -55,7 +59,12 @@ fn clip(polygon: Vec<[f64; 4]>, height: fn([f64; 4]) -> f64) -> Vec<[f64; 4]> {
 
 /// The part of a polygon in front of the eye. Each corner is in pixels, with a distance that grows away from the eye also
 /// where the program reverses depth.
-pub fn on_screen(graphics: &Graphics, viewport: Viewport, mut polygon: Vec<[f64; 4]>, clips_depth: bool) -> Vec<[f64; 3]> {
+pub fn on_screen(
+    graphics: &Graphics,
+    viewport: Viewport,
+    mut polygon: Vec<[f64; 4]>,
+    clips_depth: bool,
+) -> Vec<[f64; 3]> {
     if graphics.clip_space.depth_from_minus_one {
         polygon.iter_mut().for_each(|[_, _, z, w]| *z = (*z + *w) / 2.0);
     }

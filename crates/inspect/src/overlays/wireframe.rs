@@ -1,8 +1,8 @@
 //! The edges of a draw's primitives. OpenGL ES and some Vulkan drivers can only fill, so then they are drawn here.
 
+use super::Canvas;
 use super::primitives::{between, each_primitive, edges, on_screen};
 use super::viewport::pixels_in;
-use super::Canvas;
 use crate::{Question, Result};
 use framelens_query::FailureKind;
 
@@ -26,7 +26,8 @@ pub fn values(canvas: &mut Canvas) -> Result<Vec<u32>> {
             for step in low.max(within[axis].start)..=high.min(within[axis].end - 1) {
                 let share = if low == high { 0.0 } else { (step as f64 + 0.5 - from[axis]) / (to[axis] - from[axis]) };
                 let [x, y, _] = between(from, to, share.clamp(0.0, 1.0)).map(f64::floor);
-                if x.is_finite() && y.is_finite() && within[0].contains(&(x as i64)) && within[1].contains(&(y as i64)) {
+                if x.is_finite() && y.is_finite() && within[0].contains(&(x as i64)) && within[1].contains(&(y as i64))
+                {
                     values[(y as i64 * width + x as i64) as usize] = 1;
                 }
                 fragments += 1;

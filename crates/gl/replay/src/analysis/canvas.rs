@@ -32,7 +32,8 @@ pub unsafe fn attachment(driver: &Driver, point: u32, pname: u32) -> u32 {
         (0, _) => return 0,
         _ => point,
     };
-    let ask = |pname| Driver::ask(|out| driver.GetFramebufferAttachmentParameteriv(gl::DRAW_FRAMEBUFFER, point, pname, out));
+    let ask =
+        |pname| Driver::ask(|out| driver.GetFramebufferAttachmentParameteriv(gl::DRAW_FRAMEBUFFER, point, pname, out));
     if ask(gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == 0 { 0 } else { ask(pname) as u32 }
 }
 
@@ -72,7 +73,11 @@ unsafe fn share_attachment(driver: &Driver, [from, to]: [u32; 2], point: u32, is
     driver.BindFramebuffer(DRAW_FRAMEBUFFER, from);
     let ask = |pname| attachment(driver, point, pname);
     let (kind, name) = (ask(FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE), ask(FRAMEBUFFER_ATTACHMENT_OBJECT_NAME));
-    let parts = [FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL, FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE, FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER];
+    let parts = [
+        FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL,
+        FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE,
+        FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER,
+    ];
     let [level, face, layer] = parts.map(|pname| if kind == TEXTURE { ask(pname) as i32 } else { 0 });
     driver.BindFramebuffer(DRAW_FRAMEBUFFER, to);
     match kind {
@@ -92,7 +97,9 @@ unsafe fn share_attachment(driver: &Driver, [from, to]: [u32; 2], point: u32, is
 
 unsafe fn renderbuffer(scratch: &mut Scratch, format: u32, [width, height]: [i32; 2], samples: i32) -> u32 {
     let (name, driver) = (scratch.make(Gl::GenRenderbuffers, Gl::DeleteRenderbuffers), &scratch.driver);
-    driver.with_renderbuffer(name, || driver.RenderbufferStorageMultisample(gl::RENDERBUFFER, samples, format, width, height));
+    driver.with_renderbuffer(name, || {
+        driver.RenderbufferStorageMultisample(gl::RENDERBUFFER, samples, format, width, height)
+    });
     name
 }
 
@@ -131,7 +138,11 @@ impl Sheet {
         }
         let layer = is_layered(driver).then_some(layer as i32);
         // ES cannot copy a window's depth into a multisampled buffer.
-        let samples = if driver.es && driver.integer(gl::DRAW_FRAMEBUFFER_BINDING) == 0 { 0 } else { driver.integer(gl::SAMPLES) };
+        let samples = if driver.es && driver.integer(gl::DRAW_FRAMEBUFFER_BINDING) == 0 {
+            0
+        } else {
+            driver.integer(gl::SAMPLES)
+        };
         // What goes to a later layer than there is may land in the last.
         let (layers, mut objects) = (layer.map_or(1, |layer| layer + 2), Scratch::new(driver));
         if u64::from(size[0]) * u64::from(size[1]) * layers as u64 > MOST_TEXELS {
@@ -150,7 +161,9 @@ impl Sheet {
 
     unsafe fn array(scratch: &mut Scratch, format: u32, [width, height]: [i32; 2], layers: i32) -> u32 {
         let (name, driver) = (scratch.make(Gl::GenTextures, Gl::DeleteTextures), &scratch.driver);
-        driver.with_texture(gl::TEXTURE_2D_ARRAY, name, || driver.TexStorage3D(gl::TEXTURE_2D_ARRAY, 1, format, width, height, layers));
+        driver.with_texture(gl::TEXTURE_2D_ARRAY, name, || {
+            driver.TexStorage3D(gl::TEXTURE_2D_ARRAY, 1, format, width, height, layers)
+        });
         name
     }
 
@@ -158,8 +171,12 @@ impl Sheet {
     unsafe fn alone(&self, scratch: &mut Scratch) -> u32 {
         let (name, driver) = (framebuffer(scratch), &self.objects.driver);
         match self.layer {
-            Some(layer) => driver.FramebufferTextureLayer(gl::DRAW_FRAMEBUFFER, gl::COLOR_ATTACHMENT0, self.name, 0, layer),
-            None => driver.FramebufferRenderbuffer(gl::DRAW_FRAMEBUFFER, gl::COLOR_ATTACHMENT0, gl::RENDERBUFFER, self.name),
+            Some(layer) => {
+                driver.FramebufferTextureLayer(gl::DRAW_FRAMEBUFFER, gl::COLOR_ATTACHMENT0, self.name, 0, layer)
+            }
+            None => {
+                driver.FramebufferRenderbuffer(gl::DRAW_FRAMEBUFFER, gl::COLOR_ATTACHMENT0, gl::RENDERBUFFER, self.name)
+            }
         }
         name
     }
@@ -208,7 +225,12 @@ impl Sheet {
         is_layered.then(|| driver.FramebufferTexture(gl::DRAW_FRAMEBUFFER, gl::COLOR_ATTACHMENT0, self.name, 0));
         match (own, self.layer) {
             (Some((format, point)), Some(layer)) => {
-                driver.FramebufferTexture(gl::DRAW_FRAMEBUFFER, point, Self::array(scratch, format, self.size, layer + 2), 0);
+                driver.FramebufferTexture(
+                    gl::DRAW_FRAMEBUFFER,
+                    point,
+                    Self::array(scratch, format, self.size, layer + 2),
+                    0,
+                );
             }
             (Some((format, point)), None) => {
                 let name = renderbuffer(scratch, format, self.size, if self.samples > 1 { self.samples } else { 0 });
@@ -225,12 +247,16 @@ impl Sheet {
             let copy = |_| driver.BlitFramebuffer(0, 0, width, height, 0, 0, width, height, both, gl::NEAREST);
             driver.with_read_framebuffer(program, copy);
         }
-        if driver.CheckFramebufferStatus(gl::DRAW_FRAMEBUFFER) != gl::FRAMEBUFFER_COMPLETE || !driver.drain_errors().is_empty() {
+        if driver.CheckFramebufferStatus(gl::DRAW_FRAMEBUFFER) != gl::FRAMEBUFFER_COMPLETE
+            || !driver.drain_errors().is_empty()
+        {
             let why = "the draw cannot be made again: the driver cannot put a float target with its depth and samples";
             return Err(FailureKind::Unsupported.because(why));
         }
         scratch.pause_feedback();
-        [gl::SAMPLE_ALPHA_TO_COVERAGE, gl::SAMPLE_COVERAGE, gl::DITHER].into_iter().for_each(|it| scratch.switch(it, false));
+        [gl::SAMPLE_ALPHA_TO_COVERAGE, gl::SAMPLE_COVERAGE, gl::DITHER]
+            .into_iter()
+            .for_each(|it| scratch.switch(it, false));
         if !driver.es {
             [gl::SAMPLE_ALPHA_TO_ONE, gl::COLOR_LOGIC_OP].into_iter().for_each(|it| scratch.switch(it, false));
         }

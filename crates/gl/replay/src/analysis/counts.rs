@@ -3,10 +3,10 @@
 //! OpenGL ES only tells whether any sample passed. There the draw is also made on a canvas, against a copy of its depth
 //! and stencil, and its fragments are added up.
 
-use super::paint::{Coat, Painter, TESTED};
 use super::Subject;
-use crate::stage::Stage;
+use super::paint::{Coat, Painter, TESTED};
 use crate::scratch::{Scratch, integers, without_query_buffer};
+use crate::stage::Stage;
 use framelens_engine::Result;
 use framelens_gl_api::{Gl, gl};
 use framelens_gl_driver::Driver;
@@ -29,8 +29,12 @@ const STATISTICS: [(u32, Field); 9] = [
 unsafe fn painted_samples(subject: &mut Subject) -> Result<Option<u64>> {
     let (attached, mut size) = (subject.stage.attachments()?, None);
     for part in attached.colours.into_iter().chain([attached.depth, attached.stencil]).flatten() {
-        let level = subject.stage.describe_image(part.key)?.and_then(|(_, levels)| levels.into_iter().nth(part.mip as usize));
-        size = size.into_iter().chain(level.map(|it| [it.width, it.height])).reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]);
+        let level =
+            subject.stage.describe_image(part.key)?.and_then(|(_, levels)| levels.into_iter().nth(part.mip as usize));
+        size = size
+            .into_iter()
+            .chain(level.map(|it| [it.width, it.height]))
+            .reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]);
     }
     let (driver, Some(size)) = (&subject.bound.driver, size) else { return Ok(None) };
     // ES cannot copy the samples of a depth buffer.
@@ -38,7 +42,8 @@ unsafe fn painted_samples(subject: &mut Subject) -> Result<Option<u64>> {
         return Ok(None);
     }
     let ([x, y, width, height], size) = (integers(driver, gl::VIEWPORT), size.map(|length| length as i32));
-    let (start, end) = ([x, y].map(|edge| edge.max(0)), [x.saturating_add(width).min(size[0]), y.saturating_add(height).min(size[1])]);
+    let (start, end) =
+        ([x, y].map(|edge| edge.max(0)), [x.saturating_add(width).min(size[0]), y.saturating_add(height).min(size[1])]);
     if start[0] >= end[0] || start[1] >= end[1] {
         return Ok(Some(0));
     }
@@ -56,15 +61,19 @@ unsafe fn painted_samples(subject: &mut Subject) -> Result<Option<u64>> {
 pub unsafe fn count(stage: &mut Stage, entry: usize) -> Result<Counts> {
     let (mut counts, is_draw) = (Counts::default(), stage.frame.entries[entry].kind == EventKind::Draw);
     if is_draw && Subject::at(stage, entry)?.bound.driver.es {
-        counts.samples_passed = Subject::reach(stage, entry)?.as_mut().map_or(Ok(Some(0)), painted_samples)?;
+        counts.samples_passed =
+            Subject::reach(stage, entry)?.as_mut().map_or(Ok(Some(0)), |subject| painted_samples(subject))?;
     }
     let (driver, mut queries) = (Subject::at(stage, entry)?.bound.driver, Vec::<(u32, Field)>::new());
     if driver.has(46, 0, &["ARB_pipeline_statistics_query"]) {
         queries.extend(STATISTICS);
     } else if is_draw {
         let is_made = stage.treatment(entry).is_some();
-        counts.vertices = stage.draw_numbers(entry)?.map(|draw| u64::from(draw.count) * u64::from(draw.instances) * u64::from(is_made));
-        queries.extend(driver.has(30, 32, &[]).then_some((gl::PRIMITIVES_GENERATED, (|it| &mut it.primitives) as Field)));
+        counts.vertices = stage
+            .draw_numbers(entry)?
+            .map(|draw| u64::from(draw.count) * u64::from(draw.instances) * u64::from(is_made));
+        queries
+            .extend(driver.has(30, 32, &[]).then_some((gl::PRIMITIVES_GENERATED, (|it| &mut it.primitives) as Field)));
     }
     if is_draw && !driver.es {
         queries.push((gl::SAMPLES_PASSED, |it| &mut it.samples_passed));
@@ -79,7 +88,9 @@ pub unsafe fn count(stage: &mut Stage, entry: usize) -> Result<Counts> {
         let mut count = 0;
         match driver.has(33, 0, &["ARB_timer_query"]) {
             true => driver.GetQueryObjectui64v(name, gl::QUERY_RESULT, &mut count),
-            false => count = (Driver::ask(|out| driver.GetQueryObjectuiv(name, gl::QUERY_RESULT, out.cast())) as u32).into(),
+            false => {
+                count = (Driver::ask(|out| driver.GetQueryObjectuiv(name, gl::QUERY_RESULT, out.cast())) as u32).into()
+            }
         }
         *field(&mut counts) = Some(count);
     }

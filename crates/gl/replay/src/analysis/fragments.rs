@@ -4,9 +4,9 @@
 //! place of the fragment shader writes what it is asked about that fragment, and never discards. Where fixed functions
 //! or assembly give the colour, they are drawn with themselves for it.
 
+use super::Subject;
 use super::canvas::{Depth, Sheet, clear_stencil, depth_bits};
 use super::paint::COUNTED;
-use super::Subject;
 use crate::edit::assembly_of;
 use crate::scratch::{Scratch, float};
 use crate::shading::Purpose;

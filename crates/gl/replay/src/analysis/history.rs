@@ -45,7 +45,9 @@ impl Pixel<'_> {
     unsafe fn texel(&self, stage: &mut Stage, part: Part, aspect: Aspect) -> Result<Option<([f64; 4], TexelFormat)>> {
         let Some((shape, levels)) = stage.describe_image(part.key)? else { return Ok(None) };
         let (layer, level) = (part.layer.unwrap_or(self.part.layer), levels.get(part.mip as usize));
-        let level = level.filter(|it| self.x < it.width && self.y < it.height && layer < it.layers && shape.aspects.contains(&aspect));
+        let level = level.filter(|it| {
+            self.x < it.width && self.y < it.height && layer < it.layers && shape.aspects.contains(&aspect)
+        });
         let Some(level) = level else { return Ok(None) };
         let row = if stage.frame.is_bottom_up(part.key) { level.height - 1 - self.y } else { self.y };
         let resource = Named { id: ResourceId(part.key.id()), ..self.part.resource.clone() };
@@ -53,13 +55,21 @@ impl Pixel<'_> {
         let shown = Shown { resource, shape, mip: part.mip, layer, sample, aspect, ..self.part.clone() };
         let surface = stage.read(&shown, Some([self.x, row, 1, 1]))?;
         let Encoding::Texels(texels) = surface.encoding else {
-            return Err(unsupported(format!("{} has no pixel history, since its texels are not stored one by one", shown.format)));
+            return Err(unsupported(format!(
+                "{} has no pixel history, since its texels are not stored one by one",
+                shown.format
+            )));
         };
         Ok(Some((texels.values(&surface.bytes), texels)))
     }
 
     fn own_part(&self) -> Option<Part> {
-        Some(Part { key: Key::of_id(self.part.resource.id.0)?, mip: self.part.mip, layer: Some(self.part.layer), has_mips: false })
+        Some(Part {
+            key: Key::of_id(self.part.resource.id.0)?,
+            mip: self.part.mip,
+            layer: Some(self.part.layer),
+            has_mips: false,
+        })
     }
 
     unsafe fn read(&self, stage: &mut Stage, [depth, stencil]: Tested) -> Result<Option<(Stored, TexelFormat)>> {
@@ -92,24 +102,42 @@ impl Pixel<'_> {
         let listed = fragments::list(subject, Spot { x, y, layer, sample: self.part.sample, colour }, count);
         let early_tests = subject.units(ShaderStage::Fragment).iter().flatten().any(|unit| unit.has_early_tests());
         if driver.has(30, 0, &["EXT_sRGB_write_control"]) && driver.IsEnabled(gl::FRAMEBUFFER_SRGB) == 0 {
-            texels.components.iter_mut().filter(|it| it.numeric == Numeric::Srgb).for_each(|it| it.numeric = Numeric::Unorm);
+            texels
+                .components
+                .iter_mut()
+                .filter(|it| it.numeric == Numeric::Srgb)
+                .for_each(|it| it.numeric = Numeric::Unorm);
         }
         may_store.then(|| subject.stage.spoil());
         let (fragments, note) = match listed {
             Err(failure) if failure.kind == FailureKind::Unsupported => (None, Some(failure.message)),
-            listed => (Some(listed?), (count > MOST_FRAGMENTS).then(|| format!("only the first {MOST_FRAGMENTS} of its fragments are listed"))),
+            listed => (
+                Some(listed?),
+                (count > MOST_FRAGMENTS)
+                    .then(|| format!("only the first {MOST_FRAGMENTS} of its fragments are listed")),
+            ),
         };
         subject.stage.seek_after(entry)?;
-        let draw = Some(DrawTouch { graphics, colour: usage.slot.map(|slot| (slot as usize, texels)), early_tests, fragments });
+        let draw = Some(DrawTouch {
+            graphics,
+            colour: usage.slot.map(|slot| (slot as usize, texels)),
+            early_tests,
+            fragments,
+        });
         let (event, after) = (subject.stage.frame.id(entry), self.read(subject.stage, tested)?);
         Ok(after.map(|(after, _)| Touch { event, role, before: Some(before), after, draw, note }))
     }
 
     /// Whether a call that is no draw is known to write the pixel.
     fn is_reached_by(&self, call: &Call, scissor: [i64; 4]) -> bool {
-        let numbers = |names: [&str; 4]| names.iter().map(|name| call.named::<i32>(name).map(i64::from)).collect::<Option<Vec<_>>>();
+        let numbers = |names: [&str; 4]| {
+            names.iter().map(|name| call.named::<i32>(name).map(i64::from)).collect::<Option<Vec<_>>>()
+        };
         let name = call.command.name();
-        let is_inside = match (numbers(["dstX0", "dstY0", "dstX1", "dstY1"]).as_deref(), numbers(["xoffset", "yoffset", "width", "height"]).as_deref()) {
+        let is_inside = match (
+            numbers(["dstX0", "dstY0", "dstX1", "dstY1"]).as_deref(),
+            numbers(["xoffset", "yoffset", "width", "height"]).as_deref(),
+        ) {
             (Some(&[x0, y0, x1, y1]), _) => self.is_in([x0.min(x1), y0.min(y1), (x1 - x0).abs(), (y1 - y0).abs()]),
             (_, Some(&[x, y, width, height])) => self.is_in([x, y, width, height]),
             _ => name.contains("Clear"),
@@ -119,12 +147,20 @@ impl Pixel<'_> {
 
     unsafe fn other(&self, subject: &mut Subject, role: Role) -> Result<Option<Touch>> {
         let (frame, entry, tested) = (Rc::clone(&subject.stage.frame), subject.entry, [self.own_part(); 2]);
-        let is_reached = self.is_reached_by(&frame.acting_call(entry), scissor(&subject.bound.driver)) && subject.usage_of(self.part)?.is_some();
+        let is_reached = self.is_reached_by(&frame.acting_call(entry), scissor(&subject.bound.driver))
+            && subject.usage_of(self.part)?.is_some();
         let before = self.read(subject.stage, tested)?.map(|(before, _)| before);
         subject.stage.seek_after(entry)?;
         let Some((after, _)) = self.read(subject.stage, tested)? else { return Ok(None) };
         let has_changed = before.is_none_or(|before| before.colour.map(f64::to_bits) != after.colour.map(f64::to_bits));
-        Ok((has_changed || is_reached).then_some(Touch { event: frame.id(entry), role, before, after, draw: None, note: None }))
+        Ok((has_changed || is_reached).then_some(Touch {
+            event: frame.id(entry),
+            role,
+            before,
+            after,
+            draw: None,
+            note: None,
+        }))
     }
 }
 
@@ -132,7 +168,9 @@ pub unsafe fn touches(stage: &mut Stage, last: usize, part: &Shown, x: u32, y: u
     let (frame, mut uses, mut touches) = (Rc::clone(&stage.frame), stage.survey()?.uses.clone(), Vec::new());
     let is_flipped = Key::of_id(part.resource.id.0).is_some_and(|key| frame.is_bottom_up(key));
     let pixel = Pixel { part, x, y: if is_flipped { part.height - 1 - y } else { y } };
-    uses.retain(|&(entry, key, role, writes)| entry as usize <= last && key.id() == part.resource.id.0 && (writes || is_attachment(role)));
+    uses.retain(|&(entry, key, role, writes)| {
+        entry as usize <= last && key.id() == part.resource.id.0 && (writes || is_attachment(role))
+    });
     uses.dedup_by_key(|one| one.0);
     for (entry, _, role, _) in uses {
         let Some(subject) = &mut Subject::reach(stage, entry as usize)? else { continue };

@@ -12,7 +12,9 @@ unsafe fn first_user(frame: &mut crate::stage::Stage, id: ShaderId, stage: Stage
     let (kind, survey) = (if stage == Stage::Compute { EventKind::Dispatch } else { EventKind::Draw }, frame.survey()?);
     let mut users = survey.uses.iter().filter(|one| one.1.id() == id.object.0).map(|one| one.0 as usize);
     let entry = users.find(|&entry| frame.frame.entries[entry].kind == kind);
-    let unused = || FailureKind::BadRequest.because(format!("no draw or dispatch of frame {} uses shader {id}", frame.frame.number));
+    let unused = || {
+        FailureKind::BadRequest.because(format!("no draw or dispatch of frame {} uses shader {id}", frame.frame.number))
+    };
     let entry = entry.ok_or_else(unused)?;
     Subject::at(frame, entry)
 }
@@ -20,33 +22,62 @@ unsafe fn first_user(frame: &mut crate::stage::Stage, id: ShaderId, stage: Stage
 /// Each statement of an assembly program that starts with an opcode is one instruction on four components.
 fn assembly_parts(text: &str) -> Vec<(&'static str, f64)> {
     let code: String = text.lines().flat_map(|line| [line.split('#').next().unwrap_or(""), " "]).collect();
-    let opcodes = code.split(';').filter_map(|statement| statement.split_whitespace().find(|word| !word.starts_with("!!")));
-    let opcodes: Vec<_> = opcodes.map(|word| word.trim_end_matches("_SAT")).filter(|word| word.len() == 3 && *word != "END").collect();
+    let opcodes =
+        code.split(';').filter_map(|statement| statement.split_whitespace().find(|word| !word.starts_with("!!")));
+    let opcodes: Vec<_> =
+        opcodes.map(|word| word.trim_end_matches("_SAT")).filter(|word| word.len() == 3 && *word != "END").collect();
     let textures = opcodes.iter().filter(|word| matches!(**word, "TEX" | "TXP" | "TXB")).count();
     vec![("arithmetic", 4.0 * (opcodes.len() - textures) as f64), ("texture", textures as f64)]
 }
 
-pub unsafe fn listing(frame: &mut crate::stage::Stage, id: ShaderId, shader: ShaderCode, source: &CostSource) -> Result<Listing> {
+pub unsafe fn listing(
+    frame: &mut crate::stage::Stage,
+    id: ShaderId,
+    shader: ShaderCode,
+    source: &CostSource,
+) -> Result<Listing> {
     if !matches!(source, CostSource::Best | CostSource::Estimate) {
-        return Err(FailureKind::Unsupported.because("no compiler tells what an OpenGL shader costs here: use the estimate"));
+        return Err(
+            FailureKind::Unsupported.because("no compiler tells what an OpenGL shader costs here: use the estimate")
+        );
     }
     let ShaderCode { stage, code, .. } = shader;
     let mut subject = first_user(frame, id, stage)?;
     let (title, text, parts) = if let Code::ArbAssembly(text) = code {
-        let replacement = subject.stage.executor.editor.schedule().of_shader(subject.treatment, id.object, stage).source;
+        let replacement =
+            subject.stage.executor.editor.schedule().of_shader(subject.treatment, id.object, stage).source;
         let text = replacement.map_or(text.to_string(), |source| source.text.clone());
         ("ARB assembly", text.clone(), assembly_parts(&text))
     } else {
         let units = subject.units(stage)?;
-        ("GLSL, after the preprocessor", units.iter().map(ToString::to_string).collect(), framelens_glsl::estimate(&units).parts)
+        (
+            "GLSL, after the preprocessor",
+            units.iter().map(ToString::to_string).collect(),
+            framelens_glsl::estimate(&units).parts,
+        )
     };
     let value = parts.iter().map(|part| part.1).sum();
-    let statistics = parts.into_iter().map(|(name, value)| Statistic { name: name.into(), value, description: "Part of the estimate".into() });
-    let cost = Cost { source: CostSource::Estimate, estimate: true, value, unit: "operations".into(), statistics: statistics.collect() };
+    let statistics = parts.into_iter().map(|(name, value)| Statistic {
+        name: name.into(),
+        value,
+        description: "Part of the estimate".into(),
+    });
+    let cost = Cost {
+        source: CostSource::Estimate,
+        estimate: true,
+        value,
+        unit: "operations".into(),
+        statistics: statistics.collect(),
+    };
     Ok(Listing { id, stage, cost, title: title.into(), text })
 }
 
-pub unsafe fn compile(frame: &mut crate::stage::Stage, id: ShaderId, stage: Stage, source: &ShaderSource) -> Result<Compiled> {
+pub unsafe fn compile(
+    frame: &mut crate::stage::Stage,
+    id: ShaderId,
+    stage: Stage,
+    source: &ShaderSource,
+) -> Result<Compiled> {
     let mut edits = frame.executor.editor.edits().to_vec();
     let subject = first_user(frame, id, stage)?;
     let at = subject.id();

@@ -44,7 +44,12 @@ impl<'a> Subject<'a> {
         stage.survey()?;
         stage.seek(stage.frame.before(entry))?;
         let (own, treatment) = (stage.frame.entries[entry], stage.treatment(entry).unwrap_or_default());
-        Ok(Subject { bound: stage.executor.bound(own.context, own.kind == EventKind::Dispatch)?, stage, entry, treatment })
+        Ok(Subject {
+            bound: stage.executor.bound(own.context, own.kind == EventKind::Dispatch)?,
+            stage,
+            entry,
+            treatment,
+        })
     }
 
     /// Nothing if it is disabled.
@@ -97,9 +102,11 @@ impl<'a> Subject<'a> {
     /// Whether making the draw again may change a buffer or an image, so that the frame is no longer as it was.
     unsafe fn may_store(&mut self) -> Result<bool> {
         let (frame, entry, survey) = (Rc::clone(&self.stage.frame), self.entry as u32, self.stage.survey()?);
-        let own = survey.uses[survey.uses.partition_point(|one| one.0 < entry)..].iter().take_while(|one| one.0 == entry);
+        let own =
+            survey.uses[survey.uses.partition_point(|one| one.0 < entry)..].iter().take_while(|one| one.0 == entry);
         let stores = own.into_iter().any(|&(_, _, role, writes)| role == Role::Storage && writes);
         let is_replaced = self.treatment.shaders != 0 && frame.entries[self.entry].kind == EventKind::Draw;
-        Ok(stores || is_replaced && STAGES.iter().any(|names| self.units(names.stage).iter().flatten().any(Unit::may_store)))
+        Ok(stores
+            || is_replaced && STAGES.iter().any(|names| self.units(names.stage).iter().flatten().any(Unit::may_store)))
     }
 }

@@ -68,12 +68,17 @@ impl Capture {
     /// The records of the instance.
     unsafe fn run(&self, subject: &mut Subject, outputs: &[Output]) -> Result<Vec<u8>> {
         let (driver, mut scratch) = (std::rc::Rc::clone(&subject.bound.driver), subject.scratch());
-        let refuse = |why: &str| FailureKind::Unsupported.because(format!("the outputs of event {} cannot be captured: {why}", subject.id()));
-        let (too_large, refused) = (refuse("they take more than 1 GiB"), refuse("the driver refuses to draw with transform feedback"));
+        let refuse = |why: &str| {
+            FailureKind::Unsupported.because(format!("the outputs of event {} cannot be captured: {why}", subject.id()))
+        };
+        let (too_large, refused) =
+            (refuse("they take more than 1 GiB"), refuse("the driver refuses to draw with transform feedback"));
         scratch.pause_feedback();
         let feedback = scratch.make(Gl::GenTransformFeedbacks, Gl::DeleteTransformFeedbacks);
-        subject.dress(&mut scratch, &Purpose::Capture(self.stage, outputs.iter().map(|it| it.name.clone()).collect()))?;
-        let (buffer, query) = (scratch.make(Gl::GenBuffers, Gl::DeleteBuffers), scratch.make(Gl::GenQueries, Gl::DeleteQueries));
+        subject
+            .dress(&mut scratch, &Purpose::Capture(self.stage, outputs.iter().map(|it| it.name.clone()).collect()))?;
+        let (buffer, query) =
+            (scratch.make(Gl::GenBuffers, Gl::DeleteBuffers), scratch.make(Gl::GenQueries, Gl::DeleteQueries));
         scratch.bind(Gl::BindBuffer, gl::TRANSFORM_FEEDBACK_BUFFER, gl::TRANSFORM_FEEDBACK_BUFFER_BINDING, buffer);
         scratch.bind(Gl::BindTransformFeedback, gl::TRANSFORM_FEEDBACK, gl::TRANSFORM_FEEDBACK_BINDING, feedback);
         scratch.switch(gl::RASTERIZER_DISCARD, true);
@@ -93,7 +98,10 @@ impl Capture {
         let instances = u64::from(self.instance) + 1;
         let mut room = self.vertices.map_or(FIRST_BYTES, |vertices| (vertices * instances + 1).saturating_mul(bytes));
         let end = loop {
-            match fill(self.instance + 1, Some(room).filter(|&room| room <= MOST_BYTES).ok_or_else(|| too_large.clone())?)? {
+            match fill(
+                self.instance + 1,
+                Some(room).filter(|&room| room <= MOST_BYTES).ok_or_else(|| too_large.clone())?,
+            )? {
                 end if end + bytes <= room => break end,
                 _ => room *= 4,
             }
@@ -112,7 +120,9 @@ impl Capture {
 }
 
 unsafe fn capture(subject: &mut Subject, stage: Stage, instance: u32, mesh: &mut Mesh) -> Result {
-    let refuse = |why: &str| -> Failure { FailureKind::Unsupported.because(format!("event {} has no mesh after its input: {why}", subject.id())) };
+    let refuse = |why: &str| -> Failure {
+        FailureKind::Unsupported.because(format!("event {} has no mesh after its input: {why}", subject.id()))
+    };
     if !subject.bound.driver.has(40, 32, &["ARB_transform_feedback2", "OES_geometry_shader"]) {
         return Err(refuse("that needs the transform feedback of OpenGL 4.0 or ES 3.2"));
     } else if assembly_of(&subject.bound, Stage::Vertex).is_some() {
@@ -132,7 +142,9 @@ unsafe fn capture(subject: &mut Subject, stage: Stage, instance: u32, mesh: &mut
     let fit = |one: &Output, next: &Output| {
         sum += words(one);
         // A double must be aligned, which it is at the start.
-        let fits = sum + words(next) <= COMPONENTS_AT_ONCE && next.numbers != Numbers::Double && one.numbers != Numbers::Double;
+        let fits = sum + words(next) <= COMPONENTS_AT_ONCE
+            && next.numbers != Numbers::Double
+            && one.numbers != Numbers::Double;
         sum *= u32::from(fits);
         fits
     };
@@ -155,17 +167,25 @@ unsafe fn capture(subject: &mut Subject, stage: Stage, instance: u32, mesh: &mut
         }
         columns.push((records, (mesh.stride - start) as usize));
     }
-    let count = columns.iter().map(|(records, stride)| records.len() / stride).min().or(vertices.map(|it| it as usize)).unwrap_or(0);
+    let count = columns
+        .iter()
+        .map(|(records, stride)| records.len() / stride)
+        .min()
+        .or(vertices.map(|it| it as usize))
+        .unwrap_or(0);
     if vertices.is_none() {
         (mesh.topology, mesh.indices) = (topology, (0..count as u32).map(Some).collect());
     } else if vertices != Some(count as u64) {
-        let why = format!("the driver gave {count} vertices for event {}, which has {}", subject.id(), vertices.unwrap_or(0));
+        let why =
+            format!("the driver gave {count} vertices for event {}, which has {}", subject.id(), vertices.unwrap_or(0));
         return Err(FailureKind::Unsupported.because(why));
     }
     let mut next = 0;
     for index in &mesh.indices {
         match index {
-            Some(_) => columns.iter().for_each(|(records, stride)| mesh.records.extend(&records[next * stride..][..*stride])),
+            Some(_) => {
+                columns.iter().for_each(|(records, stride)| mesh.records.extend(&records[next * stride..][..*stride]))
+            }
             None => mesh.records.resize(mesh.records.len() + mesh.stride as usize, 0),
         }
         next += usize::from(index.is_some());
@@ -176,11 +196,14 @@ unsafe fn capture(subject: &mut Subject, stage: Stage, instance: u32, mesh: &mut
 
 /// Fills in a mesh of a stage after the input.
 pub unsafe fn mesh(frame: &mut crate::stage::Stage, entry: usize, instance: u32, mesh: &mut Mesh) -> Result {
-    let (subject, stage) = (&mut Subject::at(frame, entry)?, match mesh.stage {
-        MeshStage::Tessellation => Stage::TessellationEvaluation,
-        MeshStage::Geometry => Stage::Geometry,
-        _ => Stage::Vertex,
-    });
+    let (subject, stage) = (
+        &mut Subject::at(frame, entry)?,
+        match mesh.stage {
+            MeshStage::Tessellation => Stage::TessellationEvaluation,
+            MeshStage::Geometry => Stage::Geometry,
+            _ => Stage::Vertex,
+        },
+    );
     let draw = subject.stage.draw_numbers(entry)?.unwrap_or_default();
     mesh.indices = subject.stage.indices(entry, draw)?;
     let outcome = if mesh.indices.is_empty() { Ok(()) } else { capture(subject, stage, instance, mesh) };

@@ -25,7 +25,8 @@ unsafe fn coats(subject: &mut Subject, question: Question, shaders: &mut Vec<Sha
         Question::Fragments => vec![Coat { adds: true, ..VISIBLE }],
         Question::Shaders => {
             let program = subject.stage.programs()?.into_iter().find(|program| program.stage == ShaderStage::Fragment);
-            let id = program.map(|program| ShaderId { object: ResourceId(program.key.id()), stage: Some(program.stage) });
+            let id =
+                program.map(|program| ShaderId { object: ResourceId(program.key.id()), stage: Some(program.stage) });
             let own = id.ok_or(subject.bound.driver.compatibility);
             let place = shaders.iter().position(|&known| known == own).unwrap_or(shaders.len());
             shaders.extend((place == shaders.len()).then_some(own));
@@ -46,7 +47,8 @@ unsafe fn actions(stage: &mut Stage, entry: usize, target: &Shown, question: Que
     let (frame, survey) = (Rc::clone(&stage.frame), stage.survey()?);
     let is_draw = |entry: usize| frame.entries[entry].kind == EventKind::Draw;
     let uses = survey.uses.iter().filter(|one| one.0 as usize <= entry && one.1.id() == target.resource.id.0);
-    let mut all: Vec<_> = uses.filter(|one| is_attachment(one.2) || one.2 == Role::Clear).map(|one| one.0 as usize).collect();
+    let mut all: Vec<_> =
+        uses.filter(|one| is_attachment(one.2) || one.2 == Role::Clear).map(|one| one.0 as usize).collect();
     all.dedup();
     match question {
         Question::Shaders => {}
@@ -65,11 +67,17 @@ unsafe fn actions(stage: &mut Stage, entry: usize, target: &Shown, question: Que
 }
 
 /// A value for each pixel, in rows from the top, and the shaders that the values stand for.
-pub unsafe fn overlay(stage: &mut Stage, entry: usize, target: &Shown, question: Question) -> Result<(Vec<u32>, Vec<Shading>)> {
+pub unsafe fn overlay(
+    stage: &mut Stage,
+    entry: usize,
+    target: &Shown,
+    question: Question,
+) -> Result<(Vec<u32>, Vec<Shading>)> {
     let (frame, width) = (Rc::clone(&stage.frame), target.width as usize);
     let (mut values, mut shaders) = (vec![0; width * target.height as usize], Vec::new());
     let is_draw = |entry: usize| frame.entries[entry].kind == EventKind::Draw;
-    let together = |&one: &usize, &next: &usize| is_draw(one) && is_draw(next) && frame.run_start(one) == frame.run_start(next);
+    let together =
+        |&one: &usize, &next: &usize| is_draw(one) && is_draw(next) && frame.run_start(one) == frame.run_start(next);
     for run in actions(stage, entry, target, question)?.chunk_by(together) {
         if !is_draw(run[0]) {
             if clears_all(stage, run[0], target)? {

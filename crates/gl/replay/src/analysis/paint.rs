@@ -4,8 +4,8 @@
 //! any value, or adds it. Where the draw's own fragment stage must run, nothing is known of what it writes. Blending
 //! then ignores that, and halves a sheet of ones for each fragment. That needs a readback for each draw.
 
-use super::canvas::{Depth, Sheet};
 use super::Subject;
+use super::canvas::{Depth, Sheet};
 use crate::edit::assembly_of;
 use crate::scratch::Scratch;
 use crate::shading::Purpose;
@@ -31,7 +31,17 @@ pub(super) struct Coat {
     pub writes: bool,
 }
 
-pub(super) const PLAIN: Coat = Coat { value: 1, adds: false, edges: false, culling: false, scissor: false, stencil: false, depth: false, discards: false, writes: false };
+pub(super) const PLAIN: Coat = Coat {
+    value: 1,
+    adds: false,
+    edges: false,
+    culling: false,
+    scissor: false,
+    stencil: false,
+    depth: false,
+    discards: false,
+    writes: false,
+};
 pub(super) const VISIBLE: Coat = Coat { culling: true, scissor: true, ..PLAIN };
 pub(super) const TESTED: Coat = Coat { stencil: true, depth: true, discards: true, ..VISIBLE };
 pub(super) const COUNTED: Coat = Coat { adds: true, ..PLAIN };
@@ -51,10 +61,13 @@ impl Subject<'_> {
     /// Turns off the tests that a coat is not subject to.
     pub(super) unsafe fn relax(&self, scratch: &mut Scratch, coat: Coat, area: [i32; 4]) {
         let driver = &self.bound.driver;
-        for (is_kept, test) in [(coat.culling, gl::CULL_FACE), (coat.depth, gl::DEPTH_TEST), (coat.stencil, gl::STENCIL_TEST)] {
+        for (is_kept, test) in
+            [(coat.culling, gl::CULL_FACE), (coat.depth, gl::DEPTH_TEST), (coat.stencil, gl::STENCIL_TEST)]
+        {
             (!is_kept).then(|| scratch.switch(test, false));
         }
-        (!coat.depth && driver.has_extension("EXT_depth_bounds_test")).then(|| scratch.switch(gl::DEPTH_BOUNDS_TEST_EXT, false));
+        (!coat.depth && driver.has_extension("EXT_depth_bounds_test"))
+            .then(|| scratch.switch(gl::DEPTH_BOUNDS_TEST_EXT, false));
         (!coat.discards && driver.compatibility).then(|| scratch.switch(gl::ALPHA_TEST, false));
         (!coat.scissor).then(|| scratch.scissors(|_| Some(area)));
         if !coat.writes {
@@ -67,7 +80,8 @@ impl Subject<'_> {
     /// Whether a stand-in could not know which fragments the draw throws away.
     unsafe fn discards_by_itself(&self) -> bool {
         let driver = &self.bound.driver;
-        driver.compatibility && (driver.IsEnabled(gl::ALPHA_TEST) != 0 || assembly_of(&self.bound, Stage::Fragment).is_some())
+        driver.compatibility
+            && (driver.IsEnabled(gl::ALPHA_TEST) != 0 || assembly_of(&self.bound, Stage::Fragment).is_some())
     }
 }
 
@@ -84,7 +98,13 @@ impl Painter {
     /// It says whether the draw could be made.
     unsafe fn apply(&self, subject: &mut Subject, coat: Coat, purpose: &Purpose) -> Result<bool> {
         let (driver, mut scratch) = (std::rc::Rc::clone(&subject.bound.driver), subject.scratch());
-        let depth = if coat.writes { Depth::Copy } else if coat.depth || coat.stencil { Depth::Program } else { Depth::None };
+        let depth = if coat.writes {
+            Depth::Copy
+        } else if coat.depth || coat.stencil {
+            Depth::Program
+        } else {
+            Depth::None
+        };
         // A count of all samples, and a halving, go by the average.
         let is_own = *purpose == Purpose::Drawing;
         self.sheet.begin(&mut scratch, depth, (!is_own && !coat.writes).then_some(self.sample))?;
@@ -115,7 +135,8 @@ impl Painter {
     pub unsafe fn paint(&mut self, subject: &mut Subject, coat: Coat) -> Result {
         self.adds = coat.adds;
         if !(coat.discards && subject.discards_by_itself()) {
-            match self.apply(subject, coat, &Purpose::Paint { keeps_depth: coat.depth, keeps_discards: coat.discards }) {
+            match self.apply(subject, coat, &Purpose::Paint { keeps_depth: coat.depth, keeps_discards: coat.discards })
+            {
                 Err(failure) if failure.kind == FailureKind::Unsupported => {}
                 Ok(false) => {}
                 outcome => return outcome.map(drop),
@@ -128,7 +149,13 @@ impl Painter {
         for (value, texel) in self.values.iter_mut().zip(self.sheet.read(self.area)) {
             match (-texel[0].max(1e-9).log2()).round() as u32 {
                 0 => {}
-                fragments => *value = if coat.adds { *value + fragments * if coat.writes { self.gain as u32 } else { 1 } } else { coat.value },
+                fragments => {
+                    *value = if coat.adds {
+                        *value + fragments * if coat.writes { self.gain as u32 } else { 1 }
+                    } else {
+                        coat.value
+                    }
+                }
             }
         }
         self.sheet.fill(self.area, 0.0);

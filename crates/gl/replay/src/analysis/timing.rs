@@ -10,9 +10,11 @@ use std::rc::Rc;
 /// The positions before the first action that the GPU works on, and after the last.
 fn extent(stage: &Stage) -> Result<[usize; 2]> {
     let frame = &stage.frame;
-    let works = |&entry: &usize| frame.entries[entry].kind.is_action() && frame.entries[entry].kind != EventKind::Present;
+    let works =
+        |&entry: &usize| frame.entries[entry].kind.is_action() && frame.entries[entry].kind != EventKind::Present;
     let mut actions = (0..frame.entries.len()).filter(works);
-    let first = actions.next().ok_or_else(|| bad_request(format!("frame {} gives the GPU nothing to do", frame.number)))?;
+    let first =
+        actions.next().ok_or_else(|| bad_request(format!("frame {} gives the GPU nothing to do", frame.number)))?;
     Ok([frame.before(first), frame.after(actions.next_back().unwrap_or(first))])
 }
 
@@ -22,7 +24,11 @@ pub unsafe fn clock(stage: &mut Stage) -> Result<Clock> {
     }
     let driver = stage.driver()?;
     // No query tells the step of GL's timestamps, which are in nanoseconds.
-    Ok(Clock { device: driver.string(framelens_gl_api::gl::RENDERER), architecture: architecture(&driver), resolution_ns: 1.0 })
+    Ok(Clock {
+        device: driver.string(framelens_gl_api::gl::RENDERER),
+        architecture: architecture(&driver),
+        resolution_ns: 1.0,
+    })
 }
 
 pub unsafe fn time(stage: &mut Stage, spans: &[EventRange]) -> Result<Timing> {
@@ -45,7 +51,8 @@ pub unsafe fn time(stage: &mut Stage, spans: &[EventRange]) -> Result<Timing> {
     }
     let read = |(context, stamp): (_, Stamp)| stage.executor.make_current(context).map(|_| stamp.read());
     let times = stamps.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-    let time = |position| positions.binary_search(&position).map_or(0.0, |place| times[place].saturating_sub(times[0]) as f64);
+    let time =
+        |position| positions.binary_search(&position).map_or(0.0, |place| times[place].saturating_sub(times[0]) as f64);
     let spans = spans.into_iter().map(|span| span.map(time)).map(|[start, end]| (start, (end - start).max(0.0)));
     Ok(Timing { frame: time(last), spans: spans.collect() })
 }

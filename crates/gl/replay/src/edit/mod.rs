@@ -9,7 +9,7 @@ use crate::scratch::{Scratch, captures_feedback, integers};
 use crate::shading::{Bound, Cast, Purpose, Under, Workshop};
 use framelens_engine::Result;
 use framelens_gl_api::{Kind, gl};
-use framelens_gl_state::Key;
+use framelens_gl_state::{Id, Key};
 use framelens_inspect::{Schedule, Treatment};
 use framelens_query::{Edit, FailureKind, ResourceId, Stage};
 use std::rc::Rc;
@@ -68,6 +68,13 @@ impl Editor {
         known.map(|known| std::mem::swap(known, &mut self.plan)).is_some()
     }
 
+    /// Our objects go with their share groups.
+    pub fn keep_groups(&mut self, groups: &[Id]) {
+        self.workshop.keep_groups(groups);
+        self.textures.grey.retain(|key, _| groups.contains(&key.0));
+        self.earlier.iter_mut().chain([&mut self.plan]).for_each(|plan| plan.cast = Cast::default());
+    }
+
     pub fn forget_edits(&mut self) {
         (self.plan, self.earlier) = Default::default();
     }
@@ -79,7 +86,13 @@ impl Editor {
     }
 
     /// Makes the changes that a treatment and a purpose call for. It says whether a probe has a colour.
-    pub unsafe fn dress(&mut self, scratch: &mut Scratch, bound: &Bound, mut treatment: Treatment, purpose: &Purpose) -> Result<bool> {
+    pub unsafe fn dress(
+        &mut self,
+        scratch: &mut Scratch,
+        bound: &Bound,
+        mut treatment: Treatment,
+        purpose: &Purpose,
+    ) -> Result<bool> {
         let (driver, Plan { schedule, cast, .. }) = (&bound.driver, &mut self.plan);
         let draws = bound.parts.iter().any(|part| part.is_for(Stage::Fragment));
         if draws && treatment.changes_textures() {
@@ -88,7 +101,11 @@ impl Editor {
         draws.then(|| shrink_scissors(scratch, treatment));
         if treatment.changes_shaders() && draws && captures_feedback(driver) {
             treatment.flat = false;
-            let is_edited = |part| crate::shading::STAGES.iter().any(|it| Under { schedule, treatment }.of(part, it.0) != Default::default());
+            let is_edited = |part| {
+                crate::shading::STAGES
+                    .iter()
+                    .any(|it| Under { schedule, treatment }.of(part, it.0) != Default::default())
+            };
             return match bound.parts.iter().find(|part| is_edited(part)).and_then(|part| part.original.as_ref()) {
                 None => Ok(false),
                 Some(original) => Err(FailureKind::Unsupported.because(format!(
@@ -102,7 +119,9 @@ impl Editor {
             let id = assembly_id(bound, enabled.1);
             let edits = schedule.of_shader(treatment, id, stage);
             if edits.precision.is_some() {
-                return Err(FailureKind::Unsupported.because(format!("shader {id} is ARB assembly, which has no precisions")));
+                return Err(
+                    FailureKind::Unsupported.because(format!("shader {id} is ARB assembly, which has no precisions"))
+                );
             }
             edits.source.map_or(Ok(()), |source| assembly::replace(scratch, enabled, source)).map_err(|error| {
                 FailureKind::BadRequest.because(format!("the replacement for shader {id} does not compile: {error}"))

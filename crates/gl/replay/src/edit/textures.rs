@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// The targets that the fixed functions and assembly programs sample.
-const FIXED_TARGETS: [u32; 5] = [gl::TEXTURE_CUBE_MAP, gl::TEXTURE_3D, gl::TEXTURE_RECTANGLE, gl::TEXTURE_2D, gl::TEXTURE_1D];
+const FIXED_TARGETS: [u32; 5] =
+    [gl::TEXTURE_CUBE_MAP, gl::TEXTURE_3D, gl::TEXTURE_RECTANGLE, gl::TEXTURE_2D, gl::TEXTURE_1D];
 const GREY: u8 = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,7 +30,7 @@ type Sampler = (i32, u32, bool);
 #[derive(Default)]
 pub struct Textures {
     /// By share group and target.
-    grey: FxHashMap<(Id, u32), u32>,
+    pub grey: FxHashMap<(Id, u32), u32>,
     /// Each original is kept so that its address stays its own.
     samplers: FxHashMap<*const Linked, (Arc<Linked>, Vec<Sampler>)>,
 }
@@ -43,9 +44,18 @@ fn target_of(kind: u32) -> Option<(u32, bool)> {
         (TEXTURE_3D, [SAMPLER_3D, NONE, INT_SAMPLER_3D, UNSIGNED_INT_SAMPLER_3D]),
         (TEXTURE_CUBE_MAP, [SAMPLER_CUBE, SAMPLER_CUBE_SHADOW, INT_SAMPLER_CUBE, UNSIGNED_INT_SAMPLER_CUBE]),
         (TEXTURE_RECTANGLE, [SAMPLER_2D_RECT, NONE, NONE, NONE]),
-        (TEXTURE_1D_ARRAY, [SAMPLER_1D_ARRAY, SAMPLER_1D_ARRAY_SHADOW, INT_SAMPLER_1D_ARRAY, UNSIGNED_INT_SAMPLER_1D_ARRAY]),
-        (TEXTURE_2D_ARRAY, [SAMPLER_2D_ARRAY, SAMPLER_2D_ARRAY_SHADOW, INT_SAMPLER_2D_ARRAY, UNSIGNED_INT_SAMPLER_2D_ARRAY]),
-        (TEXTURE_CUBE_MAP_ARRAY, [SAMPLER_CUBE_MAP_ARRAY, SAMPLER_CUBE_MAP_ARRAY_SHADOW, INT_SAMPLER_CUBE_MAP_ARRAY, NONE]),
+        (
+            TEXTURE_1D_ARRAY,
+            [SAMPLER_1D_ARRAY, SAMPLER_1D_ARRAY_SHADOW, INT_SAMPLER_1D_ARRAY, UNSIGNED_INT_SAMPLER_1D_ARRAY],
+        ),
+        (
+            TEXTURE_2D_ARRAY,
+            [SAMPLER_2D_ARRAY, SAMPLER_2D_ARRAY_SHADOW, INT_SAMPLER_2D_ARRAY, UNSIGNED_INT_SAMPLER_2D_ARRAY],
+        ),
+        (
+            TEXTURE_CUBE_MAP_ARRAY,
+            [SAMPLER_CUBE_MAP_ARRAY, SAMPLER_CUBE_MAP_ARRAY_SHADOW, INT_SAMPLER_CUBE_MAP_ARRAY, NONE],
+        ),
     ];
     all.into_iter().find(|(_, kinds)| kinds.contains(&kind)).map(|(target, kinds)| (target, kinds[0] == kind))
 }
@@ -75,18 +85,29 @@ impl Textures {
         let (driver, mut all) = (&bound.driver, Vec::new());
         for original in bound.parts.iter().filter_map(|part| part.original.as_ref()) {
             let list = || {
-                let samplers = driver.interface(original.name).uniforms.into_iter().filter_map(|it| Some((target_of(it.kind)?, it)));
-                let each = samplers.flat_map(|((target, is_picture), it)| it.locations.into_iter().map(move |at| (at, target, is_picture)));
+                let samplers = driver
+                    .interface(original.name)
+                    .uniforms
+                    .into_iter()
+                    .filter_map(|it| Some((target_of(it.kind)?, it)));
+                let each = samplers.flat_map(|((target, is_picture), it)| {
+                    it.locations.into_iter().map(move |at| (at, target, is_picture))
+                });
                 (Arc::clone(&original.linked), each.collect())
             };
-            for &(location, target, is_picture) in &self.samplers.entry(Arc::as_ptr(&original.linked)).or_insert_with(list).1 {
+            for &(location, target, is_picture) in
+                &self.samplers.entry(Arc::as_ptr(&original.linked)).or_insert_with(list).1
+            {
                 let unit = Driver::ask(|out| driver.GetUniformiv(original.name, location, out)) as u32;
                 all.push(Sampled { unit, target, is_picture });
             }
         }
         if driver.compatibility && !bound.has(Stage::Fragment) {
-            let is_assembly = driver.has_extension("ARB_fragment_program") && driver.IsEnabled(gl::FRAGMENT_PROGRAM_ARB) != 0;
-            for unit in 0..driver.unsigned(if is_assembly { gl::MAX_TEXTURE_IMAGE_UNITS } else { gl::MAX_TEXTURE_UNITS }) {
+            let is_assembly =
+                driver.has_extension("ARB_fragment_program") && driver.IsEnabled(gl::FRAGMENT_PROGRAM_ARB) != 0;
+            for unit in
+                0..driver.unsigned(if is_assembly { gl::MAX_TEXTURE_IMAGE_UNITS } else { gl::MAX_TEXTURE_UNITS })
+            {
                 driver.ActiveTexture(gl::TEXTURE0 + unit);
                 let targets = FIXED_TARGETS.into_iter().filter(|&target| is_assembly || driver.IsEnabled(target) != 0);
                 all.extend(targets.map(|target| Sampled { unit, target, is_picture: true }));
@@ -102,9 +123,12 @@ impl Textures {
         scratch.set(Gl::ActiveTexture, gl::ACTIVE_TEXTURE, gl::TEXTURE0);
         for Sampled { unit, target, is_picture } in self.sampled(bound) {
             driver.ActiveTexture(gl::TEXTURE0 + unit);
-            let Some(binding) = texture_binding(target).filter(|&binding| driver.integer(binding) != 0) else { continue };
+            let Some(binding) = texture_binding(target).filter(|&binding| driver.integer(binding) != 0) else {
+                continue;
+            };
             let face = if target == gl::TEXTURE_CUBE_MAP { gl::TEXTURE_CUBE_MAP_POSITIVE_X } else { target };
-            let is_depth = || Driver::ask(|out| driver.GetTexLevelParameteriv(face, 0, gl::TEXTURE_DEPTH_SIZE, out)) != 0;
+            let is_depth =
+                || Driver::ask(|out| driver.GetTexLevelParameteriv(face, 0, gl::TEXTURE_DEPTH_SIZE, out)) != 0;
             if treatment.tiny_textures && is_picture && !is_depth() {
                 let grey = *self.grey.entry((bound.group, target)).or_insert_with(|| grey_texture(driver, target));
                 scratch.bind(Gl::BindTexture, target, binding, grey);

@@ -122,6 +122,7 @@ impl Executor {
                 self.contexts.remove(&id).inspect(|live| self.platform.destroy_context(live.handle));
                 let others = self.state.contexts.iter().filter(|&(&other, _)| other != id);
                 let groups: Vec<Id> = others.map(|(_, other)| other.description.group).collect();
+                self.editor.keep_groups(&groups);
                 self.names
                     .retain(|key| if key.kind.is_shared() { groups.contains(&key.scope) } else { key.scope != id });
             }

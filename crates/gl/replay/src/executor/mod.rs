@@ -6,11 +6,13 @@ mod accumulation;
 mod arguments;
 mod client_arrays;
 mod contexts;
+mod editing;
 mod names;
 mod programs;
 
 pub use names::Names;
 
+use crate::edit::Editor;
 use crate::platform::Platform;
 use crate::{Result, bad_file, malformed};
 use framelens_engine::Files;
@@ -26,6 +28,7 @@ use std::rc::Rc;
 pub struct Executor {
     pub state: State,
     pub names: Names,
+    pub editor: Editor,
     /// The context that is current, or zero.
     pub current: Id,
     /// Whether to repeat the program's readbacks, so that they can be compared.
@@ -65,6 +68,7 @@ impl Executor {
         let mut executor = Executor {
             state: State::default(),
             names: Names::default(),
+            editor: Editor::default(),
             current: 0,
             compares: false,
             platform,

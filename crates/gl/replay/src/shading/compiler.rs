@@ -57,7 +57,12 @@ pub unsafe fn link(driver: &Driver, recipe: &Recipe) -> Result<(u32, Vec<Diagnos
     if !recipe.captured.is_empty() {
         let names: Vec<_> = recipe.captured.iter().map(|name| c_text(name)).collect();
         let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-        driver.TransformFeedbackVaryings(program, names.len() as i32, pointers.as_ptr().cast(), gl::INTERLEAVED_ATTRIBS);
+        driver.TransformFeedbackVaryings(
+            program,
+            names.len() as i32,
+            pointers.as_ptr().cast(),
+            gl::INTERLEAVED_ATTRIBS,
+        );
     }
     recipe.is_separable.then(|| driver.ProgramParameteri(program, gl::PROGRAM_SEPARABLE, 1));
     if is_good {

@@ -9,7 +9,7 @@ mod recipe;
 mod uniforms;
 
 pub use compiler::Compilers;
-pub use recipe::{Purpose, Recipe, replacement_text};
+pub use recipe::{Purpose, Recipe};
 
 use crate::scratch::Scratch;
 use framelens_engine::Result;
@@ -72,12 +72,14 @@ impl Part {
     /// The text of each shader of the stages that it is used for.
     pub fn texts(&self) -> Result<Vec<(Stage, Arc<str>)>> {
         let Some(Original { id, linked, .. }) = &self.original else { return Ok(Vec::new()) };
-        let refuse = |what| FailureKind::Unsupported.because(format!("program {id} was loaded as {what}, and has no GLSL"));
+        let refuse =
+            |what| FailureKind::Unsupported.because(format!("program {id} was loaded as {what}, and has no GLSL"));
         if linked.stages.is_empty() {
             return Err(refuse("a binary"));
         }
         let used = STAGES.iter().filter(|known| self.is_for(known.0));
-        let shaders = used.flat_map(|known| linked.stages.iter().filter(|it| it.stage == known.1).map(|it| (known.0, it)));
+        let shaders =
+            used.flat_map(|known| linked.stages.iter().filter(|it| it.stage == known.1).map(|it| (known.0, it)));
         let text = |(stage, shader): (Stage, &framelens_gl_state::LinkedStage)| match &shader.code {
             ShaderCode::Glsl(text) => Ok((stage, Arc::clone(text))),
             ShaderCode::Binary { .. } => Err(refuse("SPIR-V")),
@@ -93,9 +95,15 @@ impl Part {
 
 impl Bound {
     /// `describe` takes the driver's name for a program.
-    pub unsafe fn now(driver: &Rc<Driver>, group: Id, computes: bool, describe: impl Fn(u32) -> Option<Original>) -> Bound {
+    pub unsafe fn now(
+        driver: &Rc<Driver>,
+        group: Id,
+        computes: bool,
+        describe: impl Fn(u32) -> Option<Original>,
+    ) -> Bound {
         let current = driver.unsigned(gl::CURRENT_PROGRAM);
-        let has_pipelines = current == 0 && driver.has(41, 31, &["ARB_separate_shader_objects", "EXT_separate_shader_objects"]);
+        let has_pipelines =
+            current == 0 && driver.has(41, 31, &["ARB_separate_shader_objects", "EXT_separate_shader_objects"]);
         let pipeline = if has_pipelines { driver.unsigned(gl::PROGRAM_PIPELINE_BINDING) } else { 0 };
         let mut names = std::collections::BTreeMap::<u32, u32>::new();
         for (stage, kind, bit) in STAGES.into_iter().filter(|known| (known.0 == Stage::Compute) == computes) {
@@ -146,6 +154,10 @@ impl<'a> Under<'a> {
 }
 
 impl Workshop {
+    pub fn keep_groups(&mut self, groups: &[Id]) {
+        self.programs.retain(|key, _| groups.contains(&key.0));
+    }
+
     unsafe fn link(&mut self, bound: &Bound, recipe: Recipe) -> std::result::Result<u32, Vec<Diagnostic>> {
         let build = |(_, recipe): &(Id, Recipe)| compiler::link(&bound.driver, recipe).map(|(name, _)| name);
         self.programs.entry((bound.group, recipe)).or_insert_with_key(build).clone()
@@ -166,7 +178,11 @@ impl Workshop {
         let Some(errors) = errors else { return Ok(None) };
         let said: Vec<_> = errors.iter().filter(|it| it.is_error).take(3).map(Diagnostic::to_string).collect();
         let is_replaced = STAGES.iter().any(|known| under.of(part, known.0).source.is_some());
-        let kind = if is_replaced && *purpose == Purpose::Drawing { FailureKind::BadRequest } else { FailureKind::Unsupported };
+        let kind = if is_replaced && *purpose == Purpose::Drawing {
+            FailureKind::BadRequest
+        } else {
+            FailureKind::Unsupported
+        };
         let what = part.original.as_ref().map_or("the fixed functions".into(), |it| format!("program {}", it.id));
         Err(kind.because(format!("the driver refuses the changed shaders of {what}: {}", said.join("; "))))
     }

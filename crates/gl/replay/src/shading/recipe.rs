@@ -18,7 +18,10 @@ const FIXED_FRAGMENTS: &str = "void main() { gl_FragColor = gl_Color; }";
 pub enum Purpose {
     /// The edits alone.
     Drawing,
-    Paint { keeps_depth: bool, keeps_discards: bool },
+    Paint {
+        keeps_depth: bool,
+        keeps_discards: bool,
+    },
     /// With the location of the output that goes to the target.
     Probe(Option<u32>),
     /// Transform feedback takes these outputs of a stage, and no later stage runs.
@@ -45,7 +48,7 @@ pub struct Recipe {
     pub is_separable: bool,
 }
 
-pub fn replacement_text(source: &ShaderSource) -> Result<Arc<str>> {
+fn replacement_text(source: &ShaderSource) -> Result<Arc<str>> {
     if source.language != Language::Glsl {
         return Err(FailureKind::BadRequest.because("only GLSL can replace the GLSL of an OpenGL program"));
     }
@@ -129,11 +132,14 @@ impl Recipe {
 
     unsafe fn keep_locations(&mut self, compilers: &mut Compilers, driver: &Driver, original: u32) {
         let attributes = driver.interface(original).attributes.into_iter().filter(|it| !it.name.starts_with("gl_"));
-        let located = attributes.filter_map(|it| Some((array_name(&it.name), u32::try_from(*it.locations.first()?).ok()?)));
+        let located =
+            attributes.filter_map(|it| Some((array_name(&it.name), u32::try_from(*it.locations.first()?).ok()?)));
         self.attributes = located.collect();
         // ES has only the locations that the text gives. A user's text that cannot be read is for the driver to refuse.
-        let units = if driver.es { Vec::new() } else { self.units(compilers, driver, Stage::Fragment).unwrap_or_default() };
-        let firsts = units.iter().flat_map(Unit::colours).filter(|it| !it.name.ends_with(']') || it.name.ends_with("[0]"));
+        let units =
+            if driver.es { Vec::new() } else { self.units(compilers, driver, Stage::Fragment).unwrap_or_default() };
+        let firsts =
+            units.iter().flat_map(Unit::colours).filter(|it| !it.name.ends_with(']') || it.name.ends_with("[0]"));
         let placed = |output: Output| {
             let (location, index) = place_of(driver, original, &output.name)?;
             Some((array_name(&output.name), location, index)).filter(|_| !output.name.starts_with("gl_"))
@@ -151,7 +157,8 @@ unsafe fn place_of(driver: &Driver, program: u32, name: &str) -> Option<(u32, u3
     if let Some(element) = name.strip_prefix("gl_FragData[") {
         return Some((element.trim_end_matches(']').parse().ok()?, 0));
     }
-    let (name, has_indices) = (c_text(name), driver.has(33, 0, &["ARB_blend_func_extended", "EXT_blend_func_extended"]));
+    let (name, has_indices) =
+        (c_text(name), driver.has(33, 0, &["ARB_blend_func_extended", "EXT_blend_func_extended"]));
     let location = u32::try_from(driver.GetFragDataLocation(program, name.as_ptr())).ok()?;
     Some((location, if has_indices { driver.GetFragDataIndex(program, name.as_ptr()).max(0) as u32 } else { 0 }))
 }
@@ -190,7 +197,10 @@ unsafe fn probes(
                 *text = unit.to_string().into();
             }
         }
-        recipe.put(Stage::Fragment, glsl::probe(&units, &glsl::Probe { colour, first, has_primitive_id: version.is_some() }));
+        recipe.put(
+            Stage::Fragment,
+            glsl::probe(&units, &glsl::Probe { colour, first, has_primitive_id: version.is_some() }),
+        );
         all.push((recipe, colour.is_some()));
     }
     Ok(all)
@@ -206,7 +216,8 @@ pub unsafe fn candidates(
 ) -> Result<Vec<(Recipe, bool)>> {
     let driver = &bound.driver;
     let edits = || STAGES.iter().filter(|known| part.is_for(known.0)).map(|known| under.of(part, known.0));
-    let is_edited = edits().any(|it| it.source.is_some() || it.precision.is_some() || it.flat && !cannot_be_flat(driver, part));
+    let is_edited =
+        edits().any(|it| it.source.is_some() || it.precision.is_some() || it.flat && !cannot_be_flat(driver, part));
     let is_concerned = match purpose {
         Purpose::Drawing => false,
         Purpose::Capture(last, _) if part.is_for(*last) => true,
@@ -214,7 +225,9 @@ pub unsafe fn candidates(
     };
     let mut all = Vec::new();
     let has_two_ways = driver.es && edits().any(|it| it.precision.is_some());
-    for keeps_uniforms in [false, true].into_iter().take(usize::from(is_edited || is_concerned) << u8::from(has_two_ways)) {
+    for keeps_uniforms in
+        [false, true].into_iter().take(usize::from(is_edited || is_concerned) << u8::from(has_two_ways))
+    {
         let mut recipe = Recipe::edited(compilers, bound, part, under, keeps_uniforms)?;
         part.original.iter().for_each(|original| recipe.keep_locations(compilers, driver, original.name));
         match purpose {

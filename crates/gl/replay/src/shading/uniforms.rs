@@ -112,7 +112,8 @@ impl Bridge {
         }
         for &[own, other] in &self.storage_blocks {
             let (kind, none) = (gl::SHADER_STORAGE_BLOCK, std::ptr::null_mut());
-            let binding = Driver::ask(|out| driver.GetProgramResourceiv(from, kind, own, 1, &gl::BUFFER_BINDING, 1, none, out));
+            let binding =
+                Driver::ask(|out| driver.GetProgramResourceiv(from, kind, own, 1, &gl::BUFFER_BINDING, 1, none, out));
             driver.ShaderStorageBlockBinding(to, other, binding as u32);
         }
     }
@@ -128,7 +129,8 @@ pub unsafe fn unknown_to(driver: &Driver, original: u32, replacement: u32) -> Ve
     };
     let known = inputs(original);
     let new = inputs(replacement).into_iter().filter(|input| !known.contains(input) && !input.1.starts_with("gl_"));
-    new.map(|(kind, name)| format!("the original does not use the {kind} {name}, so the program never sets it")).collect()
+    new.map(|(kind, name)| format!("the original does not use the {kind} {name}, so the program never sets it"))
+        .collect()
 }
 
 /// The subroutines that one stage has been given. Binding any program forgets them.
@@ -169,10 +171,13 @@ impl Subroutines {
         for index in 0..stage_count(driver, to, self.stage, gl::ACTIVE_SUBROUTINE_UNIFORMS) as u32 {
             let size = Driver::ask(|out| driver.GetActiveSubroutineUniformiv(to, kind, index, gl::UNIFORM_SIZE, out));
             driver.GetActiveSubroutineUniformName(to, kind, index, name.len() as i32, none, name.as_mut_ptr());
-            let [from, at] = [self.program, to].map(|it| driver.GetSubroutineUniformLocation(it, kind, name.as_ptr()) as usize);
+            let [from, at] =
+                [self.program, to].map(|it| driver.GetSubroutineUniformLocation(it, kind, name.as_ptr()) as usize);
             for (old, new) in self.chosen.iter().skip(from).zip(chosen.iter_mut().skip(at)).take(size as usize) {
                 driver.GetActiveSubroutineName(self.program, kind, *old, name.len() as i32, none, name.as_mut_ptr());
-                *new = Some(driver.GetSubroutineIndex(to, kind, name.as_ptr())).filter(|&it| it != gl::INVALID_INDEX).unwrap_or(*new);
+                *new = Some(driver.GetSubroutineIndex(to, kind, name.as_ptr()))
+                    .filter(|&it| it != gl::INVALID_INDEX)
+                    .unwrap_or(*new);
             }
         }
         if !chosen.is_empty() {

@@ -1,12 +1,12 @@
 //! Runs actions as the edits have them, in an open frame and in a replay of many.
 
 use super::Stage;
-use crate::{Result, bad_request};
 use crate::capture::Capture;
-use crate::frame::{Frame, Loader, Step};
+use crate::frame::{Frame, Loader, Step, Work};
 use crate::scratch::Scratch;
+use crate::{Result, bad_request};
 use framelens_engine::Files;
-use framelens_gl_api::{Kind, gl};
+use framelens_gl_api::{Effect, Kind, gl};
 use framelens_gl_state::Key;
 use framelens_inspect::{Schedule, Treatment, named_frames, named_ranges};
 use framelens_query::{Alteration, Edit, EventKind, FrameRange, ShaderId};
@@ -33,9 +33,26 @@ impl Stage {
                 scratch.switch(gl::RASTERIZER_DISCARD, true);
                 self.perform(step, None, None)
             }
-            None if kind == EventKind::Present => self.perform(step, None, None),
+            None if matches!(
+                self.frame.entries[step.entry as usize].command.effect(),
+                Effect::Present | Effect::Read
+            ) =>
+            {
+                self.perform(step, None, None)
+            }
             None => Ok(()),
         }
+    }
+
+    pub(super) unsafe fn run_edited(&mut self) -> Result {
+        let frame = Rc::clone(&self.frame);
+        frame.steps.iter().try_for_each(|step| {
+            if step.work == Work::Plain {
+                self.play(step.context, step.arrays).and_then(|()| self.play(step.context, step.calls))
+            } else {
+                self.act(step)
+            }
+        })
     }
 
     /// For the open frame. What it has run so far no longer counts.
@@ -70,7 +87,9 @@ impl Frame {
 
     fn check_shaders(&self, edits: &[Edit]) -> Result {
         edits.iter().try_for_each(|edit| match edit.change {
-            Alteration::Precision { shader, .. } | Alteration::ReplaceShader { shader, .. } => self.require_stage_of_program(shader),
+            Alteration::Precision { shader, .. } | Alteration::ReplaceShader { shader, .. } => {
+                self.require_stage_of_program(shader)
+            }
             _ => Ok(()),
         })
     }
@@ -103,7 +122,13 @@ pub enum Turn {
 
 impl<'a> EditedFrames<'a> {
     /// Edits that name no events apply to `frames`. The replay goes as far as `last`.
-    pub fn new(stage: &mut Stage, files: &'a Files, mut edits: Vec<Edit>, frames: Option<FrameRange>, last: u32) -> Result<Self> {
+    pub fn new(
+        stage: &mut Stage,
+        files: &'a Files,
+        mut edits: Vec<Edit>,
+        frames: Option<FrameRange>,
+        last: u32,
+    ) -> Result<Self> {
         let named: Vec<_> = named_frames(&edits).into_iter().filter(|&number| number <= last).collect();
         let start = frames.map_or(last, |frames| frames.first).min(named.first().copied().unwrap_or(last));
         if edits.is_empty() {

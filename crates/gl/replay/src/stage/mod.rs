@@ -6,6 +6,7 @@
 mod attachments;
 mod bindings;
 mod drawing;
+mod editing;
 mod glsl_types;
 mod images;
 mod programs;
@@ -17,6 +18,7 @@ mod vertices;
 
 pub use bindings::{Binding, Contents, Held};
 pub use drawing::Numbers;
+pub use editing::{EditedFrames, Turn};
 pub use glsl_types::Declared;
 pub use images::Part;
 pub use programs::{Program, STAGES};
@@ -27,14 +29,14 @@ pub use vertices::{Data, Source};
 
 use crate::capture::Capture;
 use crate::executor::Executor;
-use crate::frame::{Frame, Span, Step, Work};
+use crate::frame::{Frame, Span, Work};
 use crate::{Result, bad_request, malformed};
 use framelens_engine::{Files, Placed};
 use framelens_file::Head;
 use framelens_gl_api::{Call, Command, Kind, call};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::{Id, Key};
-use framelens_query::EventKind;
+use framelens_query::{Edit, EventKind};
 use std::rc::Rc;
 
 pub struct Stage {
@@ -52,23 +54,34 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// Replays up to the frame's start.
-    pub unsafe fn open(files: &Files, frame: Rc<Frame>, device: Option<&str>) -> Result<Self> {
-        let (mut executor, mut capture) = (Executor::new(files, device)?, Capture::at(files, frame.number)?);
-        let mut start = Vec::new();
+    /// With no frame yet.
+    pub fn new(executor: Executor) -> Self {
+        let (frame, start, reflections, survey, inherited) = Default::default();
+        Stage { executor, frame, splits: false, position: Some(0), start, reflections, survey, inherited }
+    }
+
+    /// Replays up to the frame's start, under the edits that name events of `earlier` frames.
+    pub unsafe fn open(files: &Files, frame: Rc<Frame>, device: Option<&str>, earlier: &[Edit]) -> Result<Self> {
+        let mut stage = Stage::new(Executor::new(files, device)?);
+        let mut edited = EditedFrames::new(&mut stage, files, earlier.to_vec(), None, frame.number)?;
+        let mut capture = Capture::at(files, edited.start)?;
         while let Some(Placed { record, frame: number, in_keyframe }) = capture.next()? {
             match record.head {
                 Head::Commands { .. } | Head::FrameEnd { .. } if number >= frame.number && !in_keyframe => break,
-                Head::Commands { owner, .. } => {
-                    start.push((owner, record.body.to_vec()));
-                    Call::all_in(record.body)
-                        .try_for_each(|call| executor.execute(owner, &call.map_err(malformed)?).map(drop))?
-                }
+                Head::Commands { owner, .. } => match edited.turn(&mut stage, number, in_keyframe)? {
+                    Turn::Plain => {
+                        stage.start.push((owner, record.body.to_vec()));
+                        Call::all_in(record.body)
+                            .try_for_each(|call| stage.executor.execute(owner, &call.map_err(malformed)?).map(drop))?
+                    }
+                    Turn::Steps => stage.run_edited()?,
+                    Turn::Done => {}
+                },
                 _ => {}
             }
         }
-        let (reflections, survey, inherited) = Default::default();
-        Ok(Stage { executor, frame, splits: false, position: Some(0), start, reflections, survey, inherited })
+        stage.executor.editor.forget_edits();
+        Ok(Stage { frame, ..stage })
     }
 
     unsafe fn rewind(&mut self) -> Result {
@@ -189,11 +202,6 @@ impl Stage {
 
     unsafe fn play(&mut self, context: Id, calls: Span) -> Result {
         self.frame.calls(calls).try_for_each(|call| self.executor.execute(context, &call).map(drop))
-    }
-
-    /// Every action that runs alone runs through this. Its event is `frame.id(step.entry)`.
-    unsafe fn act(&mut self, step: &Step) -> Result {
-        self.perform(step, None, None)
     }
 
     /// Waits for all that has run.

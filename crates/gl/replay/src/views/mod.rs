@@ -16,7 +16,7 @@ mod state;
 use crate::capture::Capture;
 use crate::frame::{Frame, Loader};
 use crate::stage::Stage;
-use crate::{Result, unsupported};
+use crate::{Result, analysis};
 use framelens_engine::{Files, Job, LiveFrame};
 use framelens_inspect::{BufferUse, Engine, Laboratory, Mesh, Painting, Question, ShaderCode, Touch};
 use framelens_query::*;
@@ -28,6 +28,8 @@ use std::rc::Rc;
 /// A frame that stays open between queries.
 pub struct OpenFrame {
     pub frame: Rc<Frame>,
+    /// The edits that name events of earlier frames.
+    earlier: Vec<Edit>,
     stage: Option<Stage>,
     events: Option<Rc<[Event]>>,
     messages: Option<Vec<Message>>,
@@ -40,9 +42,9 @@ pub struct Inspector<'a> {
 }
 
 impl OpenFrame {
-    pub fn new(files: &Files, number: u32) -> Result<Self> {
+    pub fn new(files: &Files, number: u32, earlier: Vec<Edit>) -> Result<Self> {
         let frame = Rc::new(Loader::new(Capture::at(files, number)?).load(number)?);
-        Ok(OpenFrame { frame, stage: None, events: None, messages: None })
+        Ok(OpenFrame { frame, earlier, stage: None, events: None, messages: None })
     }
 }
 
@@ -77,7 +79,9 @@ impl Inspector<'_> {
         let stage = match self.open.stage.take() {
             Some(stage) => stage,
             // SAFETY: a replay process has one thread that uses GL.
-            None => unsafe { Stage::open(self.job.files, self.frame(), self.job.device.as_deref())? },
+            None => unsafe {
+                Stage::open(self.job.files, self.frame(), self.job.device.as_deref(), &self.open.earlier)?
+            },
         };
         let stage = self.open.stage.insert(stage);
         let outcome = work(stage);
@@ -155,7 +159,7 @@ impl Engine for Inspector<'_> {
             let mut mesh = stage.empty_mesh(entry, wanted, instance)?;
             match mesh.stage {
                 MeshStage::Input => stage.gather_inputs(entry, instance, &mut mesh).map(|()| mesh),
-                _ => Err(unsupported("this framelens cannot show the output vertices of OpenGL")),
+                _ => analysis::mesh(stage, entry, instance, &mut mesh).map(|()| mesh),
             }
         })
     }
@@ -164,12 +168,14 @@ impl Engine for Inspector<'_> {
         self.shader_code(id, stage.or(id.stage))
     }
 
-    fn paint(&mut self, _at: EventId, _target: &Shown, _question: Question) -> Result<Painting> {
-        Err(unsupported("this framelens cannot draw this overlay for OpenGL"))
+    fn paint(&mut self, at: EventId, target: &Shown, question: Question) -> Result<Painting> {
+        self.overlay(at, target, question)
     }
 
-    fn touches(&mut self, _at: EventId, _part: &Shown, _x: u32, _y: u32) -> Result<Vec<Touch>> {
-        Err(unsupported("this framelens cannot give a pixel's history for OpenGL"))
+    fn touches(&mut self, at: EventId, part: &Shown, x: u32, y: u32) -> Result<Vec<Touch>> {
+        let entry = self.entry(at)?;
+        // SAFETY: the stage is between queries.
+        self.on_stage(|stage| unsafe { analysis::touches(stage, entry, part, x, y) })
     }
 
     fn messages(&mut self) -> Result<Vec<Message>> {

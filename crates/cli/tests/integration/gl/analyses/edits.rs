@@ -19,23 +19,38 @@ impl Scene {
 }
 
 pub fn check(scene: &Scene) {
-    let own = cells(&Picture::decode("own", &scene.frame.fetch(json!({"view": "save", "at": scene.last(), "format": "png"})).1));
+    let own = cells(&Picture::decode(
+        "own",
+        &scene.frame.fetch(json!({"view": "save", "at": scene.last(), "format": "png"})).1,
+    ));
     let expect = |edits: &str, changes: &[(usize, u32)]| {
         let mut expected = own;
         changes.iter().for_each(|&(cell, colour)| expected[cell] = colour);
         assert_eq!(cells(&scene.edited(edits)), expected, "{edits}");
     };
     let (tinted, shell) = (scene.fragment_shader("tinted"), &scene.frame.shell);
-    expect(&format!("--textures-2x2 --disable {}", scene.events(&["stack", "marked"])), &[(0, 0xffffff), (6, 0), (11, 0x808080)]);
-    expect(&format!("--flat-shader --only {}", scene.events(&["cutout", "textured"])), &[(8, MAGENTA), (9, MAGENTA), (11, MAGENTA)]);
+    expect(
+        &format!("--textures-2x2 --disable {}", scene.events(&["stack", "marked"])),
+        &[(0, 0xffffff), (6, 0), (11, 0x808080)],
+    );
+    expect(
+        &format!("--flat-shader --only {}", scene.events(&["cutout", "textured"])),
+        &[(8, MAGENTA), (9, MAGENTA), (11, MAGENTA)],
+    );
     let tiny = scene.edited(&format!("--scissor-1x1 --only {}", scene.events(&["scissored"])));
     assert_eq!([tiny.pixels[16 * 64], tiny.pixels[16 * 64 + 1], tiny.pixels[17 * 64]], [[255, 0, 0], [0; 3], [0; 3]]);
 
-    let text = scene.frame.ask(json!({"view": "shader", "frame": FRAME, "id": tinted}))["files"][0]["text"].as_str().unwrap().to_owned();
+    let text = scene.frame.ask(json!({"view": "shader", "frame": FRAME, "id": tinted}))["files"][0]["text"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     let (file, changed) = match scene.is_fixed() {
         true => ("new.arb", text.replace("local[1]", "local[1].zyxw")),
         // An extra uniform moves the others.
-        false => ("new.frag", text.replace("uniform vec2", "uniform float aside; uniform vec2").replace("2., 1)", "2., 1).bgra + aside")),
+        false => (
+            "new.frag",
+            text.replace("uniform vec2", "uniform float aside; uniform vec2").replace("2., 1)", "2., 1).bgra + aside"),
+        ),
     };
     shell.write(file, &changed);
     expect(&format!("--clamp-mip 1 --replace-shader {tinted}={file}"), &[(11, 0x00ffff), (12, 0xff6666)]);
@@ -46,7 +61,11 @@ pub fn check(scene: &Scene) {
 
     if scene.is_fixed() {
         expect(&format!("--disable {}", scene.events(&["list"])), &[(15, 0)]);
-        scene.frame.run("replay", &format!("--precision {tinted}=half")).expect_status(3).expect_message("ARB assembly");
+        scene
+            .frame
+            .run("replay", &format!("--precision {tinted}=half"))
+            .expect_status(3)
+            .expect_message("ARB assembly");
         return;
     }
     expect(&format!("--precision {tinted}=half"), &[(12, 0x666600)]);
@@ -55,8 +74,14 @@ pub fn check(scene: &Scene) {
         let painted = scene.fragment_shader("pipeline");
         let text = scene.frame.run("shader", &format!("--id {painted} --frame {FRAME}")).expect_status(0).stdout;
         shell.write("other.frag", text.replace("paint.bgra", "paint.brba"));
-        expect(&format!("--replace-shader {painted}=other.frag --precision {tinted}=mediump"), &[(12, 0x666600), (13, 0x00ff00), (14, 0x00ff00)]);
-        let experiment = scene.frame.run("experiment", &format!("--frame {FRAME} --textures-2x2 --rounds 8 --json")).expect_status(0);
+        expect(
+            &format!("--replace-shader {painted}=other.frag --precision {tinted}=mediump"),
+            &[(12, 0x666600), (13, 0x00ff00), (14, 0x00ff00)],
+        );
+        let experiment = scene
+            .frame
+            .run("experiment", &format!("--frame {FRAME} --textures-2x2 --rounds 8 --json"))
+            .expect_status(0);
         assert_eq!(experiment.json()["picture"]["changed_pixels"], CELL);
         let stream = scene.frame.run("profile", "--frames 2-3 --json").expect_status(0).json();
         assert_eq!(stream["frames"].as_array().map(Vec::len), Some(2), "{stream}");

@@ -20,7 +20,9 @@ impl Scene {
     /// With no samples it draws to the window.
     fn new(shell: &Shell, dialect: &'static str, samples: u64) -> Scene {
         let offscreen = if samples > 0 { format!("--samples {samples}") } else { String::new() };
-        shell.succeed(&format!("framelens capture -o run.flens -- gl_analyses --frames 3 --dialect {dialect} {offscreen}"));
+        shell.succeed(&format!(
+            "framelens capture -o run.flens -- gl_analyses --frames 3 --dialect {dialect} {offscreen}"
+        ));
         Scene { frame: shell.inspect("run.flens", FRAME), dialect, samples: samples.max(1) }
     }
 
