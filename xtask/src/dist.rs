@@ -1,6 +1,6 @@
-//! Packs a release: the one binary, its documentation and its licences.
+//! Packs a release: the one binary, the agents for other machines, the documentation and the licences.
 
-use crate::{release, workspace_root};
+use crate::{agents, release, workspace_root};
 use anyhow::{Context, Result, ensure};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,8 @@ const REQUIRED: [&str; 3] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"];
 
 pub fn run() -> Result<()> {
     let root = workspace_root().canonicalize()?;
-    let contents = documents(&root)?;
+    let mut contents = documents(&root)?;
+    contents.push(agents::build_for_linux(&agents::Arguments::default())?);
     let archive = pack(&release::build()?, &contents, &root.join("target/dist"))?;
     println!("{}", archive.display());
     Ok(())
@@ -23,13 +24,13 @@ fn documents(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(REQUIRED.iter().chain(&["docs"]).map(|name| root.join(name)).filter(|path| path.exists()).collect())
 }
 
-fn pack(binary: &Path, documents: &[PathBuf], folder: &Path) -> Result<PathBuf> {
+fn pack(binary: &Path, contents: &[PathBuf], folder: &Path) -> Result<PathBuf> {
     let name = format!("framelens-{}-{}-linux", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH);
     std::fs::create_dir_all(folder)?;
     let staging = tempfile::tempdir_in(folder)?;
     let (top, unfinished) = (staging.path().join(&name), staging.path().join("archive"));
     std::fs::create_dir(&top)?;
-    for path in documents.iter().map(PathBuf::as_path).chain([binary]) {
+    for path in contents.iter().map(PathBuf::as_path).chain([binary]) {
         symlink(path, top.join(path.file_name().unwrap_or_default()))?;
     }
     // The archive says nothing of who built it.

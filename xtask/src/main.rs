@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod agents;
 mod bench;
 mod dist;
 mod generate;
@@ -18,8 +19,12 @@ enum Task {
     },
     /// Measures recording, triggers and replay beside GFXReconstruct, apitrace and RenderDoc.
     Bench(bench::Arguments),
-    /// Packs a release build into target/dist.
+    /// Packs a release build into target/dist, with the agents for x86-64 and arm64 Linux and any built for Android.
     Dist,
+    /// Builds only the agents for Linux.
+    Agents(agents::Arguments),
+    /// Builds the agents and layers for Android, with the NDK.
+    Android(agents::AndroidArguments),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -27,6 +32,8 @@ fn main() -> anyhow::Result<()> {
         Task::Generate { check } => generate::run(check),
         Task::Bench(arguments) => bench::run(arguments),
         Task::Dist => dist::run(),
+        Task::Agents(arguments) => agents::build_for_linux(&arguments).map(|folder| println!("{}", folder.display())),
+        Task::Android(arguments) => agents::android(arguments),
     }
 }
 

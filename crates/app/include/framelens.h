@@ -1,7 +1,7 @@
 /* Lets a C or C++ program say which of its GPU work to capture.
  *
  * It drives whichever tool is already in the process, framelens or RenderDoc, and never loads one. With no tool, and
- * on systems other than Linux, every call does nothing. With glibc before 2.34, link with -ldl.
+ * on systems other than Linux and Android, every call does nothing. With glibc before 2.34, link with -ldl.
  *
  * SPDX-License-Identifier: MIT OR Apache-2.0 */
 #ifndef FRAMELENS_H
@@ -18,7 +18,7 @@ struct framelens_table_ {
     uint32_t (*end)(void *device, void *window);
 };
 
-#if defined(__linux__) && !defined(__ANDROID__)
+#ifdef __linux__
 #include <dlfcn.h>
 #include <string.h>
 
@@ -29,7 +29,11 @@ static inline const struct framelens_table_ *framelens_tool_(void) {
     int (*get_api)(int version, const struct framelens_table_ **out);
     void *library, *symbol;
     if (table) return table;
+#ifdef __ANDROID__
+    library = dlopen("libVkLayer_GLES_RenderDoc.so", RTLD_NOW | RTLD_NOLOAD);
+#else
     library = dlopen("librenderdoc.so", RTLD_NOW | RTLD_NOLOAD);
+#endif
     if (!library) return NULL;
     symbol = dlsym(library, "RENDERDOC_GetAPI");
     memcpy(&get_api, &symbol, sizeof get_api); /* ISO C has no cast from data to function pointers. */

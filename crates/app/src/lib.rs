@@ -53,7 +53,7 @@ fn tool() -> Option<Table> {
     *found
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", all(target_os = "android", target_pointer_width = "64")))]
 fn find_tool() -> Option<Table> {
     use std::ffi::{c_char, c_int};
 
@@ -66,11 +66,12 @@ fn find_tool() -> Option<Table> {
     const RTLD_NOW: c_int = 2;
     const GLIBC_ON_MIPS: bool = cfg!(all(target_env = "gnu", any(target_arch = "mips", target_arch = "mips64")));
     const RTLD_NOLOAD: c_int = if GLIBC_ON_MIPS { 8 } else { 4 };
+    let name = if cfg!(target_os = "android") { c"libVkLayer_GLES_RenderDoc.so" } else { c"librenderdoc.so" };
 
     // SAFETY: the names are terminated, and RTLD_NOLOAD loads nothing. The symbol and the table have the types that
     // RenderDoc's API gives them. A library that answers is never closed, so the table's functions stay valid.
     unsafe {
-        let library = dlopen(c"librenderdoc.so".as_ptr(), RTLD_NOW | RTLD_NOLOAD);
+        let library = dlopen(name.as_ptr(), RTLD_NOW | RTLD_NOLOAD);
         if library.is_null() {
             return None;
         }
@@ -84,7 +85,7 @@ fn find_tool() -> Option<Table> {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(target_os = "linux", all(target_os = "android", target_pointer_width = "64"))))]
 fn find_tool() -> Option<Table> {
     None
 }

@@ -22,6 +22,14 @@ const CHECK_FAILED: u8 = 1;
 const WRONG_USE: u8 = 2;
 const CANNOT_DO: u8 = 3;
 
+const TOOLS: framelens_replay::Tools = framelens_replay::Tools {
+    show: framelens_shader_text::show,
+    compile: |source, stage, entry_point, version| {
+        framelens_shader_text::compile(source, stage, entry_point, version)
+            .map(|made| (made.code, made.entry_point, made.warnings))
+    },
+};
+
 /// Records a Vulkan or OpenGL program, replays it, and shows any draw of any frame.
 #[derive(Parser)]
 #[command(
@@ -65,7 +73,16 @@ enum Command {
     Frames(commands::frames::Arguments),
     Notes(commands::notes::Arguments),
     Ui(commands::ui::Arguments),
+    Devices(commands::devices::Arguments),
+    Packages(commands::packages::Arguments),
+    Fetch(commands::fetch::Arguments),
     Doctor(doctor::Arguments),
+    #[command(name = framelens_host::remote::errand::AGENT_COMMAND, hide = true)]
+    Agent {
+        words: Vec<std::ffi::OsString>,
+    },
+    #[command(name = framelens_host::remote::SHADER_COMMAND, hide = true)]
+    ShaderProcess,
     #[command(name = framelens_host::REPLAY_COMMAND, hide = true)]
     ReplayProcess,
     #[command(name = framelens_vulkan_measure::COST_COMMAND, hide = true)]
@@ -77,7 +94,7 @@ enum Command {
 fn run(Cli { command, json }: Cli) -> anyhow::Result<u8> {
     match command {
         Command::Capture(arguments) => capture::run(arguments, json),
-        Command::Targets(_) => targets::run(json).map(|()| 0),
+        Command::Targets(arguments) => targets::run(arguments, json).map(|()| 0),
         Command::Trigger(arguments) => trigger::run(arguments, json).map(|()| 0),
         Command::Trim(arguments) => trim::run(arguments, json).map(|()| 0),
         Command::Import(arguments) => commands::import::run(arguments, json),
@@ -105,17 +122,15 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<u8> {
         Command::Notes(arguments) => commands::notes::run(arguments, json).map(|()| 0),
         Command::Ui(arguments) => commands::ui::run(arguments, json).map(|()| 0),
         Command::Doctor(arguments) => doctor::run(arguments, json),
+        Command::Devices(arguments) => commands::devices::run(arguments, json).map(|()| 0),
+        Command::Packages(arguments) => commands::packages::run(arguments, json).map(|()| 0),
+        Command::Fetch(arguments) => commands::fetch::run(arguments, json).map(|()| 0),
+        Command::Agent { words } => Ok(framelens_agent::run(&words, layers::unpack).map(|()| 0)?),
+        Command::ShaderProcess => Ok(framelens_agent::serve_shaders(TOOLS).map(|()| 0)?),
         Command::CostProcess => Ok(framelens_vulkan_measure::serve_costs().map(|()| 0)?),
         Command::ReplayProcess => {
-            let tools = framelens_replay::Tools {
-                show: framelens_shader_text::show,
-                compile: |source, stage, entry_point, version| {
-                    framelens_shader_text::compile(source, stage, entry_point, version)
-                        .map(|made| (made.code, made.entry_point, made.warnings))
-                },
-            };
             // SAFETY: no thread has been started.
-            let mut engine = unsafe { framelens_replay::engine(tools) };
+            let mut engine = unsafe { framelens_replay::engine(TOOLS) };
             Ok(framelens_host::serve_standard_streams(|request, replies| engine.answer(request, replies))
                 .map(|()| 0)?)
         }

@@ -1,8 +1,9 @@
 //! A replay process: this binary again, so that a driver's crash ends only that.
 
-use crate::Cancel;
+use crate::remote::RemoteReplay;
+use crate::{Cancel, ReplayContext};
 use framelens_query::protocol::{Channel, Response};
-use framelens_query::{Failure, FailureKind, FrameRange, Query, Replies, Request};
+use framelens_query::{DeviceInfo, Failure, FailureKind, FrameRange, Query, Replies, Reply, Request};
 use rustix::process::Pid;
 use std::ffi::OsString;
 use std::fs::File;
@@ -14,29 +15,34 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 /// The hidden command that makes the binary a replay process.
 pub const REPLAY_COMMAND: &str = "replay-process";
 
-/// The replay process's side.
-pub fn serve_standard_streams(answer: impl FnMut(Request, &mut dyn Replies) -> Result<(), Failure>) -> io::Result<()> {
-    // Drivers and layers print to standard output, which must not reach the protocol.
+/// Drivers and layers print to standard output, which must not reach the protocol.
+pub fn take_standard_output() -> io::Result<File> {
     let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-    rustix::stdio::dup2_stdout(io::stderr())?;
-    Channel::open(io::stdin().lock(), BufWriter::new(output))?.serve(answer)
+    Ok(rustix::stdio::dup2_stdout(io::stderr()).map(|()| output)?)
 }
 
-enum Ending {
-    Answered(Result<(), Failure>),
+/// The replay process's side.
+pub fn serve_standard_streams(answer: impl FnMut(Request, &mut dyn Replies) -> Result<(), Failure>) -> io::Result<()> {
+    Channel::open(io::stdin().lock(), BufWriter::new(take_standard_output()?))?.serve(answer)
+}
+
+pub(crate) enum Ending<T = ()> {
+    Answered(Result<T, Failure>),
     /// The process is in the middle of its answer.
     Interrupted(Failure),
 }
 
-struct Process {
+pub(crate) type ChildChannel = Channel<BufReader<ChildStdout>, BufWriter<ChildStdin>>;
+
+pub(crate) struct Process {
     child: Child,
-    channel: Option<Channel<BufReader<ChildStdout>, BufWriter<ChildStdin>>>,
+    channel: Option<ChildChannel>,
 }
 
 impl Process {
-    fn start(environment: &[(&str, OsString)]) -> io::Result<Self> {
+    pub fn start(command: &str, environment: &[(&str, OsString)]) -> io::Result<Self> {
         let mut child = Command::new(std::env::current_exe()?)
-            .arg(REPLAY_COMMAND)
+            .arg(command)
             .envs(environment.iter().cloned())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -45,8 +51,12 @@ impl Process {
         Ok(Process { child, channel: Some(Channel::open(BufReader::new(input), BufWriter::new(output))?) })
     }
 
+    pub fn channel(&mut self) -> io::Result<&mut ChildChannel> {
+        Ok(self.channel.as_mut().ok_or(io::ErrorKind::BrokenPipe)?)
+    }
+
     fn converse(&mut self, request: &Request, replies: &mut dyn Replies) -> io::Result<Ending> {
-        let channel = self.channel.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        let channel = self.channel()?;
         channel.send(request, &[])?;
         loop {
             match channel.receive()? {
@@ -76,19 +86,40 @@ impl Drop for Process {
 /// Asks questions of a replay process, and starts a new one after a failure that may have harmed it.
 #[derive(Default)]
 pub struct Replayer {
-    /// The GPU to use, by part of its name.
-    device: Option<String>,
+    context: ReplayContext,
     /// What every question about a capture is asked under.
     pub edits: Vec<framelens_query::Edit>,
     /// Added to ours, for the processes that start from now on.
     pub(crate) environment: Vec<(&'static str, OsString)>,
     process: Option<Process>,
+    agent: Option<RemoteReplay>,
     cancel: Cancel,
 }
 
 impl Replayer {
-    pub fn on(device: Option<String>) -> Self {
-        Replayer { device, ..Replayer::default() }
+    pub fn on(context: impl Into<ReplayContext>) -> Self {
+        Replayer { context: context.into(), ..Replayer::default() }
+    }
+
+    pub fn move_to(&mut self, context: ReplayContext) {
+        if context != self.context {
+            self.restart();
+            self.context = context;
+        }
+    }
+
+    /// Also gives why an API has none.
+    pub fn devices(&mut self) -> Result<(Vec<DeviceInfo>, Vec<String>), Failure> {
+        let (mut devices, mut warnings) = (Vec::new(), Vec::new());
+        self.request(&Request::Devices, &mut |reply, _: &[u8]| {
+            match reply {
+                Reply::Device(device) => devices.push(device),
+                Reply::Warning(warning) => warnings.push(warning),
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok((devices, warnings))
     }
 
     /// Lets another thread stop the requests that follow.
@@ -98,22 +129,28 @@ impl Replayer {
 
     /// Makes the next request start from a fresh driver.
     pub fn restart(&mut self) {
-        self.process = None;
+        (self.process, self.agent) = (None, None);
     }
 
     /// A failure of `replies` cancels the request.
     pub fn request(&mut self, request: &Request, replies: &mut dyn Replies) -> Result<(), Failure> {
         self.cancel.check()?;
-        let started = self.process.take().map_or_else(|| Process::start(&self.environment), Ok);
-        let mut process = started
-            .map_err(|cause| FailureKind::Unsupported.because(format!("cannot start a replay process: {cause}")))?;
-        self.cancel.watch(Some(Pid::from_child(&process.child)))?;
-        let ending = process.converse(request, replies);
         // A view that is refused leaves its frame open for the next.
         let is_harmless = |failure: &Failure| {
             matches!(request, Request::About { query: Query::View(_), .. })
                 && matches!(failure.kind, FailureKind::BadRequest | FailureKind::Unsupported)
         };
+        if !self.context.on.is_local() {
+            let mut agent = self.agent.take().map_or_else(|| RemoteReplay::open(&self.context.on), Ok)?;
+            let end = agent.request(request, &self.cancel, replies);
+            self.agent = Some(agent).filter(|_| end.as_ref().err().is_none_or(is_harmless));
+            return end;
+        }
+        let started = self.process.take().map_or_else(|| Process::start(REPLAY_COMMAND, &self.environment), Ok);
+        let mut process = started
+            .map_err(|cause| FailureKind::Unsupported.because(format!("cannot start a replay process: {cause}")))?;
+        self.cancel.watch(Some(Pid::from_child(&process.child)))?;
+        let ending = process.converse(request, replies);
         match self.cancel.watch(None).map_or_else(|cancelled| Ok(Ending::Interrupted(cancelled)), |()| ending) {
             Ok(Ending::Answered(end)) if end.as_ref().err().is_none_or(is_harmless) => {
                 self.process = Some(process);
@@ -137,7 +174,12 @@ impl Replayer {
     /// As `ask`, without the search for a crash.
     pub fn ask_once(&mut self, capture: &Path, query: Query, replies: &mut dyn Replies) -> Result<(), Failure> {
         self.request(
-            &Request::About { capture: capture.into(), device: self.device.clone(), edits: self.edits.clone(), query },
+            &Request::About {
+                capture: capture.into(),
+                device: self.context.device.clone(),
+                edits: self.edits.clone(),
+                query,
+            },
             replies,
         )
     }

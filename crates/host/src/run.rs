@@ -6,6 +6,7 @@ use framelens_file::FrameEnds;
 use framelens_file::settings::{self, Api, Settings, Tracking, When};
 use framelens_query::{Failure, FailureKind};
 use rustix::process::{self, Pid, Signal, WaitOptions};
+use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use std::collections::HashSet;
@@ -21,7 +22,7 @@ const FIRST_RENDERER_PATIENCE: Duration = Duration::from_secs(30);
 const NEXT_RENDERER_PATIENCE: Duration = Duration::from_secs(1);
 
 /// What to record, and how.
-#[derive(Default)]
+#[derive(Serialize, Deserialize, Clone, Debug, Default)]
 pub struct Options {
     pub output: PathBuf,
     pub api: Option<Api>,
@@ -33,6 +34,7 @@ pub struct Options {
     pub tracking: Tracking,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Progress {
     pub frames: u32,
     pub bytes: u64,
@@ -40,6 +42,7 @@ pub struct Progress {
     pub awaiting_children: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Recorded {
     /// The program's exit status, or 128 and the number of the signal that ended it.
     pub status: u8,
@@ -49,7 +52,7 @@ pub struct Recorded {
 }
 
 /// Checks, before the program runs for an hour, that its capture can be written.
-fn writable_output(path: &Path) -> Result<PathBuf, Failure> {
+pub(crate) fn writable_output(path: &Path) -> Result<PathBuf, Failure> {
     let refuse = |cause: &dyn std::fmt::Display| {
         FailureKind::BadRequest.because(format!("cannot write {}: {cause}", path.display()))
     };
@@ -74,7 +77,7 @@ fn prepare(settings: &Settings, layers: &Layers, folder: &Path) -> io::Result<Ve
 }
 
 impl Options {
-    fn settings(self, keeper: settings::Keeper) -> Result<Settings, Failure> {
+    pub fn settings(self, keeper: settings::Keeper) -> Result<Settings, Failure> {
         let Options { output, api, when, keyframe_interval, hot_key, frame_ends, checksums, tracking } = self;
         Ok(Settings {
             output: writable_output(&output)?.into(),

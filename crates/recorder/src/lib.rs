@@ -1,5 +1,6 @@
 //! What recording inside a program needs, whatever the graphics API.
 
+mod android;
 mod application;
 mod described;
 mod graphics_call;
@@ -28,13 +29,16 @@ pub use threads::{process_generation, spawn, thread_number};
 
 use framelens_file::settings::{self, Settings};
 
-/// The settings that the host left in the environment.
+/// The settings that the host left in the environment, or for an Android app beside this library.
 pub fn settings() -> Result<Settings, String> {
-    let path = std::env::var_os(settings::VARIABLE).ok_or_else(|| format!("{} is not set", settings::VARIABLE))?;
+    let path = std::env::var_os(settings::VARIABLE).or_else(android::settings_file);
+    let path = path.ok_or_else(|| format!("{} is not set", settings::VARIABLE))?;
     Settings::read(path.as_ref()).map_err(|cause| format!("cannot read {}: {cause}", path.display()))
 }
 
 /// Tells the user, on the program's standard error. Unlike `eprintln!`, it cannot panic.
 pub fn warn(message: &str) {
+    #[cfg(target_os = "android")]
+    android::log(message);
     let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("framelens: {message}\n").as_bytes());
 }

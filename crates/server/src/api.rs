@@ -2,9 +2,11 @@
 
 pub use framelens_host::control::Mode;
 pub use framelens_host::edits::EditList;
+pub use framelens_host::folders::Folder;
 pub use framelens_host::notes::{Note, NoteList};
+pub use framelens_host::remote::adb::AndroidDevice;
 pub use framelens_host::rgp::{RgpProfile, RgpProfileList, RgpSettings};
-pub use framelens_host::{FrameTimes, Summary};
+pub use framelens_host::{FrameTimes, Machine, ReplayContext, Summary};
 use framelens_query::{Answer, Edit, EventId, Failure, FrameRange, View};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
@@ -20,33 +22,33 @@ pub struct About {
     pub captures_folder: String,
     /// As `--device` gave it.
     pub device: Option<String>,
+    /// As `--on` gave it.
+    pub on: Machine,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Folder {
-    pub path: String,
-    pub parent: Option<String>,
-    /// Folders first, then by name. Hidden ones are included.
-    pub entries: Vec<FolderEntry>,
-    /// There are more entries than the limit.
-    pub truncated: bool,
+pub struct AndroidList {
+    pub devices: Vec<AndroidDevice>,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct FolderEntry {
+pub struct PackageList {
+    /// The debuggable ones, by name.
+    pub packages: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Gpu {
+    pub api: String,
     pub name: String,
-    pub path: String,
-    pub kind: EntryKind,
-    pub bytes: u64,
+    pub software: bool,
 }
 
-#[derive(Serialize, JsonSchema, Clone, Copy, PartialEq, Eq)]
-#[serde(rename_all = "snake_case")]
-pub enum EntryKind {
-    Folder,
-    Capture,
-    Program,
-    File,
+#[derive(Serialize, JsonSchema)]
+pub struct GpuList {
+    pub gpus: Vec<Gpu>,
+    /// Why an API has none.
+    pub problems: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema, Clone)]
@@ -61,6 +63,8 @@ pub struct Capture {
     pub summary: Option<Summary>,
     /// Why the file cannot be read now, as when it has been moved.
     pub problem: Option<String>,
+    /// Where it is replayed.
+    pub context: ReplayContext,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -219,7 +223,10 @@ pub struct ThumbnailPass {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Launch {
-    /// A path, or a name to look for in PATH. No shell reads it or the arguments.
+    /// By default the server's own machine.
+    #[serde(default)]
+    pub on: Machine,
+    /// A path, a name to look for in PATH, or an Android package. No shell reads it or the arguments.
     pub program: String,
     #[serde(default)]
     pub arguments: Vec<String>,
@@ -252,6 +259,7 @@ pub enum GraphicsApi {
 pub struct Target {
     pub id: String,
     pub command: Vec<String>,
+    pub on: Machine,
     /// The process that uses the GPU, once there is one.
     pub pid: Option<u32>,
     /// It was launched by this server, which can therefore stop it and show its output.
@@ -306,12 +314,12 @@ pub struct TriggerRequest {
 
 /// Adds every type that a route takes.
 pub fn describe_requests(schemas: &mut SchemaGenerator) {
-    schemas.subschema_for::<(View, AddCapture, TrimRequest, Note, Launch, TriggerRequest)>();
+    schemas.subschema_for::<(View, AddCapture, TrimRequest, Note, Launch, TriggerRequest, ReplayContext)>();
     schemas.subschema_for::<(EditList, GpuTimesRequest, RgpSettingsChange, RgpCreate, RgpOpen, RgpSelect)>();
 }
 
 /// Adds every type that a route gives.
 pub fn describe_answers(schemas: &mut SchemaGenerator) {
     schemas.subschema_for::<(Message, About, Folder, CaptureList, NoteList, FrameTimes, TargetList)>();
-    schemas.subschema_for::<(EditKey, RgpSettings, RgpProfileList, RgpSelected, RgpLink)>();
+    schemas.subschema_for::<(EditKey, RgpSettings, RgpProfileList, RgpSelected, RgpLink, AndroidList, PackageList, GpuList)>();
 }

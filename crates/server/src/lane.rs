@@ -6,12 +6,14 @@
 
 use crate::api::Message;
 use crate::http::Client;
+use crate::machines::Contexts;
 use crate::wrong;
 use framelens_host::{Cancel, Replayer};
 use framelens_query::{Edit, Failure, Query, Reply};
 use parking_lot::{Condvar, Mutex};
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -36,6 +38,7 @@ struct Queue {
 pub struct Lane {
     queue: Mutex<Queue>,
     moved: Condvar,
+    contexts: Arc<Contexts>,
     replayer: Mutex<Replayer>,
 }
 
@@ -72,8 +75,13 @@ pub fn reporting(
 }
 
 impl Lane {
-    pub fn on(device: Option<String>) -> Self {
-        Lane { queue: Mutex::default(), moved: Condvar::new(), replayer: Mutex::new(Replayer::on(device)) }
+    pub fn on(contexts: &Arc<Contexts>) -> Self {
+        Lane {
+            queue: Mutex::default(),
+            moved: Condvar::new(),
+            contexts: Arc::clone(contexts),
+            replayer: Mutex::default(),
+        }
     }
 
     /// Tells the client of progress and warnings, and gives the other replies to `take`.
@@ -117,6 +125,7 @@ impl Lane {
         take: impl FnMut(Reply, &[u8]) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let (mut replayer, is_view) = (self.replayer.lock(), matches!(query, Query::View(_)));
+        replayer.move_to(self.contexts.of(capture));
         replayer.obey(cancel.clone());
         replayer.edits = edits;
         let end = replayer.ask(capture, query, &mut reporting(client, take));

@@ -6,6 +6,7 @@ mod folders;
 mod http;
 mod lane;
 mod library;
+mod machines;
 mod measurements;
 mod page;
 mod rgp;
@@ -44,7 +45,7 @@ pub struct Server {
 
 impl Server {
     /// Port 0 is any free one. The address opens `capture`.
-    pub fn bind(capture: Option<&Path>, port: Option<u16>, device: Option<String>) -> Result<Self, Failure> {
+    pub fn bind(capture: Option<&Path>, port: Option<u16>, context: api::ReplayContext) -> Result<Self, Failure> {
         let ports = port.map_or([USUAL_PORT, 0], |port| [port; 2]);
         let addresses = ports.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
         let listener = TcpListener::bind(addresses.as_slice()).map_err(|cause| {
@@ -52,13 +53,13 @@ impl Server {
             wrong(format!("cannot listen on port {port}: {cause}; leave out --port to get a free one"))
         })?;
         let port = listener.local_addr().map_err(cannot("listen"))?.port();
-        let (guard, library) = (http::Guard::new()?, Arc::new(library::Library::open()?));
+        let (guard, library) = (http::Guard::new()?, Arc::new(library::Library::open(context)?));
         let opened = capture.map(|path| library.add(path)).transpose()?;
         let fragment = opened.map(|capture| format!("#capture={}", capture.id)).unwrap_or_default();
         Ok(Server {
             address: format!("http://127.0.0.1:{port}/?token={}{fragment}", guard.token()),
             signals: Signals::new([SIGINT, SIGTERM, SIGHUP]).map_err(cannot("handle signals"))?,
-            routes: Arc::new(routes::Routes::new(library, device)),
+            routes: Arc::new(routes::Routes::new(library)),
             listener,
             guard,
         })

@@ -1,8 +1,9 @@
 //! The user's captures. Each is remembered by a small file that holds its path, so several servers need no lock.
 
-use crate::api::{Capture, Summary};
+use crate::api::{Capture, ReplayContext, Summary};
 use crate::folders::{self, cannot_write, text};
 use crate::http::Refusal;
+use crate::machines::Contexts;
 use crate::wrong;
 use framelens_file::{EXTENSION, Outline, checksum};
 use framelens_host::open_capture;
@@ -42,6 +43,7 @@ pub struct Library {
     entries: PathBuf,
     covers: PathBuf,
     pub captures_folder: PathBuf,
+    pub contexts: Arc<Contexts>,
     read: Mutex<HashMap<PathBuf, Arc<Contents>>>,
 }
 
@@ -59,11 +61,12 @@ impl Entry {
 }
 
 impl Library {
-    pub fn open() -> Result<Self, Failure> {
+    pub fn open(usual: ReplayContext) -> Result<Self, Failure> {
         Ok(Library {
             entries: own_folder("XDG_DATA_HOME", ".local/share", "library")?,
             captures_folder: own_folder("XDG_DATA_HOME", ".local/share", "captures")?,
             covers: own_folder("XDG_CACHE_HOME", ".cache", "covers")?,
+            contexts: Arc::new(Contexts::new(usual)),
             read: Mutex::default(),
         })
     }
@@ -123,6 +126,7 @@ impl Library {
             added: entry.added.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
             summary: contents.as_ref().ok().map(|contents| contents.summary.clone()),
             problem: contents.err().map(|failure| failure.message),
+            context: self.contexts.of(&entry.path),
         }
     }
 

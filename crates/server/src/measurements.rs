@@ -3,6 +3,7 @@
 use crate::api::{GpuTime, GpuTimes, GpuTimesRequest, Message};
 use crate::http::Client;
 use crate::lane::Lane;
+use crate::machines::Contexts;
 use crate::wrong;
 use framelens_host::{Cancel, Paused};
 use framelens_query::{Failure, Query, Replay, Reply};
@@ -53,8 +54,8 @@ pub struct Measurements {
 }
 
 impl Measurements {
-    pub fn on(device: Option<String>) -> Self {
-        Measurements { lane: Lane::on(device), background: Arc::default() }
+    pub fn on(contexts: &Arc<Contexts>) -> Self {
+        Measurements { lane: Lane::on(contexts), background: Arc::default() }
     }
 
     pub fn alone<T>(

@@ -1,6 +1,6 @@
 //! Every route of docs/server.md, and what answers it.
 
-use crate::api::{About, AddCapture, CaptureList, EditList, Message, Note, TargetList};
+use crate::api::{About, AddCapture, AndroidList, CaptureList, EditList, Machine, Message, Note, TargetList};
 use crate::api::{RgpCreate, RgpOpen, RgpSelect, RgpSettings, RgpSettingsChange};
 use crate::edit_keys::EditKeys;
 use crate::folders::{self, text};
@@ -11,8 +11,9 @@ use crate::measurements::Measurements;
 use crate::rgp::{Links, enabled_settings};
 use crate::sessions::{Session, Sessions};
 use crate::targets::Targets;
-use crate::{cannot, page, stream, trim, wrong};
+use crate::{cannot, machines, page, stream, trim, wrong};
 use framelens_file::Outline;
+use framelens_host::remote::adb;
 use framelens_host::rgp::{self, profiles};
 use framelens_host::{edits, notes, open_capture};
 use framelens_query::{self as query, Answer, Edit, Failure, FailureKind, Query, View};
@@ -27,6 +28,7 @@ const COVER_SIZE: u32 = 480;
 #[serde(default)]
 struct Parameters {
     r#as: Form,
+    on: Machine,
     path: String,
     name: Option<String>,
     frames: String,
@@ -99,13 +101,13 @@ fn slow(
 }
 
 impl Routes {
-    pub fn new(library: Arc<Library>, device: Option<String>) -> Self {
-        let measurements = Measurements::on(device.clone());
+    pub fn new(library: Arc<Library>) -> Self {
+        let measurements = Measurements::on(&library.contexts);
         Routes {
             targets: Targets::new(Arc::clone(&library)),
-            trims: Lane::on(device.clone()),
-            covers: Lane::on(device.clone()),
-            sessions: Sessions::on(device, Arc::clone(&measurements.background)),
+            trims: Lane::on(&library.contexts),
+            covers: Lane::on(&library.contexts),
+            sessions: Sessions::on(&library.contexts, Arc::clone(&measurements.background)),
             edit_keys: EditKeys::default(),
             links: Links::default(),
             measurements,
@@ -131,12 +133,13 @@ impl Routes {
                 home: text(&folders::home()),
                 folder: text(&std::env::current_dir().unwrap_or_default()),
                 captures_folder: text(&self.library.captures_folder),
-                device: self.sessions.device.clone(),
+                device: self.library.contexts.usual.device.clone(),
+                on: self.library.contexts.usual.on.clone(),
             }),
-            ("GET", ["api", "folder"]) => {
-                let path = if parameters.path.is_empty() { "." } else { &parameters.path };
-                Reply::json(&folders::list(&folders::typed(path))?)
-            }
+            ("GET", ["api", "folder"]) => Reply::json(&machines::folder(&parameters.on, &parameters.path)?),
+            ("GET", ["api", "gpus"]) => Reply::json(&machines::gpus(&parameters.on)?),
+            ("GET", ["api", "packages"]) => Reply::json(&machines::packages(&parameters.on)?),
+            ("GET", ["api", "android"]) => Reply::json(&AndroidList { devices: adb::devices()? }),
             ("GET", ["api", "captures"]) => Reply::json(&CaptureList { captures: self.library.list() }),
             ("POST", ["api", "captures"]) => {
                 Reply::json(&self.library.add(&folders::typed(&request.json::<AddCapture>()?.path))?)
@@ -183,6 +186,10 @@ impl Routes {
                 self.sessions.close(|open| open == path);
                 self.links.of(path).close();
                 self.library.forget(entry).map(|()| Reply::done())?
+            }
+            ("POST", ["context"]) => {
+                self.library.contexts.choose(path, request.json()?);
+                Reply::json(&self.library.describe(entry))
             }
             ("GET", ["file"]) => {
                 Reply::download(open_capture(path, Outline::read)?.0, &entry.name()).map_err(cannot("send the file"))?
@@ -249,11 +256,11 @@ impl Routes {
         Ok(match route {
             ("GET", []) => Reply::json(&profiles::list(path)?),
             ("POST", ["create"]) => {
-                let (RgpCreate { frame, at }, device) = (request.json()?, self.sessions.device.as_deref());
+                let (RgpCreate { frame, at }, context) = (request.json()?, self.library.contexts.of(path));
                 slow(parameters.r#as, client, || {
                     enabled_settings()?;
                     let profile = self.measurements.alone(path, client, |cancel| {
-                        rgp::create(path, (frame, at), device, cancel, &mut reporting(client, |_, _| Ok(())))
+                        rgp::create(path, (frame, at), &context, cancel, &mut reporting(client, |_, _| Ok(())))
                     })?;
                     Ok((Message::RgpProfile(profile), Vec::new()))
                 })?

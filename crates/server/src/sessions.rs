@@ -1,8 +1,9 @@
 //! The captures that are open, each with its replay processes and what it has in memory.
 
-use crate::api::FrameTimes;
+use crate::api::{FrameTimes, ReplayContext};
 use crate::lane::Lane;
 use crate::library::Contents;
+use crate::machines::Contexts;
 use crate::measurements::Background;
 use crate::stream::{Source, Streams};
 use framelens_query::{Failure, FailureKind};
@@ -17,6 +18,7 @@ const MAX_OPEN: usize = 8;
 pub struct Session {
     pub path: PathBuf,
     identity: u64,
+    context: ReplayContext,
     pub views: Lane,
     pub streams: Streams,
     times: OnceLock<Result<FrameTimes, Failure>>,
@@ -40,22 +42,24 @@ impl Drop for Session {
 }
 
 pub struct Sessions {
-    pub device: Option<String>,
+    contexts: Arc<Contexts>,
     background: Arc<Background>,
     /// The least recently used first.
     open: Mutex<Vec<Arc<Session>>>,
 }
 
 impl Sessions {
-    pub fn on(device: Option<String>, background: Arc<Background>) -> Self {
-        Sessions { device, background, open: Mutex::default() }
+    pub fn on(contexts: &Arc<Contexts>, background: Arc<Background>) -> Self {
+        Sessions { contexts: Arc::clone(contexts), background, open: Mutex::default() }
     }
 
     pub fn open(&self, path: &Path, contents: &Contents) -> Result<Arc<Session>, Failure> {
         // Declared before the lock, so that the wait for their processes comes after it.
         let mut closing = Vec::new();
         let mut open = self.open.lock();
-        closing.extend(open.extract_if(.., |one| one.path == path && one.identity != contents.identity));
+        let context = self.contexts.of(path);
+        let is_outdated = |one: &Session| one.identity != contents.identity || one.context != context;
+        closing.extend(open.extract_if(.., |one| one.path == path && is_outdated(one)));
         let found = open.iter().position(|one| one.path == path).map(|index| open.remove(index));
         let excess = (open.len() + 1).saturating_sub(KEPT_OPEN);
         closing.extend(open.extract_if(.., |one| Arc::strong_count(one) == 1).take(excess));
@@ -63,10 +67,11 @@ impl Sessions {
             return Err(FailureKind::Unsupported.because("8 captures are being replayed already, which is the limit"));
         }
         let session = found.unwrap_or_else(|| {
-            let source = Source::new(path, &contents.summary, self.device.clone());
+            let source = Source::new(path, &contents.summary, context.clone());
             Arc::new(Session {
                 identity: contents.identity,
-                views: Lane::on(self.device.clone()),
+                context,
+                views: Lane::on(&self.contexts),
                 streams: Streams::of(source, Arc::clone(&self.background)),
                 times: OnceLock::new(),
                 path: path.into(),

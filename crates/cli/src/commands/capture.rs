@@ -1,11 +1,13 @@
+use super::MachineChoice;
 use crate::{CANNOT_DO, layers, output};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use framelens_file::settings::{Api, Tracking, When};
 use framelens_file::{EXTENSION, FrameEnds};
-use framelens_host::{Notice, Options, Recorded, Saved};
+use framelens_host::remote::{self, Happening};
+use framelens_host::{Machine, Notice, Options, Program, Recorded, Saved};
 use framelens_query::FrameRange;
-use indicatif::HumanBytes;
+use indicatif::{HumanBytes, ProgressBar};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -60,7 +62,18 @@ pub struct Arguments {
     /// The graphics API to record [default: whichever the program itself calls]
     #[arg(long, value_enum, ignore_case = true)]
     api: Option<ApiName>,
-    /// The program and its arguments
+    #[command(flatten)]
+    machine: MachineChoice,
+    /// The program's working folder on the other machine [default: the home folder]
+    #[arg(long, value_name = "FOLDER")]
+    cwd: Option<String>,
+    /// A variable for the program on the other machine, such as DISPLAY=:0
+    #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
+    env: Vec<(String, String)>,
+    /// Leave the captures on the other machine, for `framelens fetch`
+    #[arg(long)]
+    no_fetch: bool,
+    /// The program and its arguments; on Android, PACKAGE[/ACTIVITY] and arguments for `am start`
     #[arg(required_unless_present = "print_env", trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
 }
@@ -99,6 +112,10 @@ pub fn seconds(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|time| (0.0..1e9).contains(time))
         .ok_or_else(|| "a time is a number from 0, as in 2.5".into())
+}
+
+fn variable(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("a variable is NAME=VALUE")
 }
 
 /// X's number for a key, or zero for none.
@@ -142,8 +159,13 @@ impl Arguments {
     }
 
     fn options(&self) -> Options {
-        let program =
-            self.command.first().and_then(|program| Path::new(program).file_name()).unwrap_or("capture".as_ref());
+        let program = self.command.first().map(Path::new);
+        let program = if self.machine.on.is_android() {
+            program.and_then(|app| app.iter().next())
+        } else {
+            program.and_then(Path::file_name)
+        };
+        let program = program.unwrap_or("capture".as_ref());
         Options {
             output: self.output.clone().unwrap_or_else(|| Path::new(program).with_added_extension(EXTENSION)),
             api: self.api(),
@@ -170,6 +192,14 @@ pub fn describe(file: &Saved) -> String {
     let (program, state) =
         (file.program.split(" -").next().unwrap_or_default(), if file.complete { "" } else { ", incomplete" });
     format!("saved {} ({program}: {frames}, {}{state})", file.path.display(), HumanBytes(file.bytes))
+}
+
+pub fn describe_left(file: &Saved, machine: &Machine) -> String {
+    format!("{} on {machine}, until `framelens fetch` gets it", describe(file))
+}
+
+pub fn show_fetching(bar: &ProgressBar, done: u64, bytes: u64) {
+    bar.set_message(format!("fetching: {} of {}", HumanBytes(done), HumanBytes(bytes)));
 }
 
 pub fn announce(notice: &Notice) {
@@ -200,7 +230,12 @@ fn shortfall(arguments: &Arguments, recorded: &Recorded, files: &[Saved]) -> Opt
     let why = match arguments.when() {
         _ if !recorded.was_attached => {
             let api = arguments.api().map_or("Vulkan or OpenGL", Api::title);
-            format!("the program did not use {api}, or could not load the layer (try `framelens doctor`)")
+            let advice = match &arguments.machine.on {
+                Machine::Local => "try `framelens doctor`".into(),
+                Machine::Adb(_) => "it must be a 64-bit app; `adb logcat -s framelens` may say more".into(),
+                machine => format!("try `framelens doctor --on {machine}`; a window needs --env DISPLAY=:0"),
+            };
+            format!("the program did not use {api}, or could not load the layer ({advice})")
         }
         When::Frames { first, .. } if files.is_empty() => format!("{ended}, before frame {first}"),
         When::Frames { last, .. } if last > recorded.frames.max(1) => {
@@ -217,7 +252,11 @@ fn shortfall(arguments: &Arguments, recorded: &Recorded, files: &[Saved]) -> Opt
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
+    let machine = &arguments.machine.on;
+    let is_plain = arguments.cwd.is_none() && arguments.env.is_empty() && !arguments.no_fetch;
+    ensure!(is_plain || !machine.is_local(), "--cwd, --env and --no-fetch go only with --on");
     if arguments.print_env {
+        ensure!(machine.is_local(), "--print-env is for this machine, and does not go with --on");
         return print_environment(arguments.options(), json).map(|()| 0);
     }
     let (bar, mut files) = (output::progress("recording", None), Vec::new());
@@ -231,10 +270,26 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
             HumanBytes(progress.bytes)
         ));
     };
-    let recorded = arguments.options().record(&arguments.command, layers::unpack, report, &mut |notice| {
-        bar.suspend(|| announce(&notice));
-        files.extend(if let Notice::Saved(file) = notice { Some(file) } else { None });
-    })?;
+    let mut tell = |happening| match happening {
+        Happening::Progress(progress) => report(progress),
+        Happening::Fetching { done, bytes } => show_fetching(&bar, done, bytes),
+        Happening::Left(file) => {
+            bar.suspend(|| output::tell(&describe_left(&file, machine)));
+            files.push(file);
+        }
+        Happening::Notice(notice) => {
+            bar.suspend(|| announce(&notice));
+            files.extend(if let Notice::Saved(file) = notice { Some(file) } else { None });
+        }
+    };
+    let (options, command) = (arguments.options(), arguments.command.clone());
+    let recorded = if machine.is_local() {
+        options.record(&command, layers::unpack, report, &mut |notice| tell(Happening::Notice(notice)))
+    } else {
+        let program =
+            Program { command, folder: arguments.cwd.clone(), environment: arguments.env.iter().cloned().collect() };
+        remote::record(machine, (options, program), !arguments.no_fetch, &mut tell)
+    }?;
     bar.finish_and_clear();
     shortfall(&arguments, &recorded, &files).inspect(|message| output::tell(message));
     if json {

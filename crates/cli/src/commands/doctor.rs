@@ -1,17 +1,18 @@
+use super::MachineChoice;
 use crate::{CANNOT_DO, layers, output};
 use anyhow::{Context, Result, bail};
-use framelens_file::Outline;
 use framelens_file::settings::Api;
-use framelens_host::{Options, Replayer};
-use framelens_query::{DeviceInfo, Reply, Request};
+use framelens_host::remote::Link;
+use framelens_host::remote::errand::Errand;
+use framelens_host::{Machine, Replayer};
+use framelens_query::DeviceInfo;
 use serde::Serialize;
 
-/// Check that this machine can record and replay
+/// Check that a machine can record and replay
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Only use the graphics APIs, as a program that the check can record
-    #[arg(long, hide = true)]
-    as_subject: bool,
+    #[command(flatten)]
+    machine: MachineChoice,
 }
 
 #[derive(Serialize)]
@@ -32,27 +33,17 @@ impl Finding {
 const APIS: [(Api, &str); 2] = [(Api::Vulkan, "mesa-vulkan-drivers"), (Api::Gl, "libegl1 and libgl1-mesa-dri")];
 
 /// What the replay process finds, and why it finds no more.
-#[derive(Default)]
 struct Survey {
     devices: Vec<DeviceInfo>,
     complaints: Vec<String>,
 }
 
 impl Survey {
-    fn take() -> Self {
-        let mut survey = Survey::default();
-        let asked = Replayer::default().request(&Request::Devices, &mut |reply, _: &[u8]| {
-            match reply {
-                Reply::Device(device) => survey.devices.push(device),
-                Reply::Warning(complaint) => survey.complaints.push(complaint),
-                _ => {}
-            }
-            Ok(())
+    fn take(machine: &Machine) -> Self {
+        let (devices, complaints) = Replayer::on(machine.clone()).devices().unwrap_or_else(|failure| {
+            (Vec::new(), APIS.map(|(api, _)| format!("{}: {failure}", api.title())).into())
         });
-        if let Err(failure) = asked {
-            survey.complaints.extend(APIS.map(|(api, _)| format!("{}: {failure}", api.title())));
-        }
-        survey
+        Survey { devices, complaints }
     }
 
     fn describe(&self, api: Api, software_packages: &str) -> Result<String> {
@@ -72,32 +63,25 @@ impl Survey {
     }
 }
 
-/// Records ourselves listing the devices, and gives the way that mapped memory would be tracked.
-fn trial_recording(api: Api) -> Result<String> {
-    let folder = tempfile::tempdir()?;
-    let (command, file) =
-        ([std::env::current_exe()?.into(), "doctor".into(), "--as-subject".into()], folder.path().join("trial.flens"));
-    let options = Options { output: file.clone(), api: Some(api), ..Options::default() };
-    options.record(&command, layers::unpack, |_| (), &mut |_| ())?;
-    if !file.exists() {
-        let api = api.title();
-        bail!("a trial run of {api} recorded nothing: is FRAMELENS_DISABLE set, or the cache folder mounted noexec?");
-    }
-    Ok(super::read_outline(&file, Outline::read_and_check)?.process().cloned().unwrap_or_default().tracking)
+/// Gives the way that mapped memory would be tracked.
+fn trial_recording(api: Api, link: Option<&mut Link>) -> Result<String> {
+    let here = || framelens_agent::trial_recording(api, layers::unpack);
+    Ok(link.map_or_else(here, |link| link.ask(&Errand::Trial(api)))?)
 }
 
-pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
-    let survey = Survey::take();
-    if arguments.as_subject {
-        return Ok(0);
-    }
+pub fn run(Arguments { machine: MachineChoice { on } }: Arguments, json: bool) -> Result<u8> {
+    let mut link = (!on.is_local()).then(|| Link::open(&on)).transpose()?;
+    let survey = Survey::take(&on);
     // One API is enough.
     let required = survey.devices.is_empty();
     let mut findings =
         Vec::from(APIS.map(|(api, packages)| Finding::new(api.name(), required, survey.describe(api, packages))));
-    if !survey.devices.is_empty() {
+    if let Some(device) = link.as_mut().filter(|_| on.is_android()) {
+        let packages = Some(device.packages()?.join(", ")).filter(|names| !names.is_empty());
+        findings.push(Finding::new("apps", false, packages.context("none is debuggable, so none can be recorded")));
+    } else if !survey.devices.is_empty() {
         let present = APIS.iter().zip(&findings).filter(|(_, finding)| finding.ok);
-        let trials: Result<Vec<_>> = present.map(|(&(api, _), _)| trial_recording(api)).collect();
+        let trials: Result<Vec<_>> = present.map(|(&(api, _), _)| trial_recording(api, link.as_mut())).collect();
         let has_pages = trials.as_ref().is_ok_and(|trials| trials.iter().all(|tracking| tracking == "pages"));
         findings.push(Finding::new("recording", true, trials.map(|_| "the layer loads and records".into())));
         let pages = has_pages.then(|| "the kernel reports written pages".into());
@@ -110,11 +94,8 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
     let display = ["WAYLAND_DISPLAY", "DISPLAY"]
         .into_iter()
         .find_map(|name| Some(format!("{name}={}", std::env::var(name).ok().filter(|value| !value.is_empty())?)));
-    findings.push(Finding::new(
-        "display",
-        false,
-        display.context("none is set; only `replay --window` and programs with windows need one"),
-    ));
+    let display = display.context("none is set; only `replay --window` and programs with windows need one");
+    findings.extend(on.is_local().then(|| Finding::new("display", false, display)));
     let ok = findings.iter().all(|finding| finding.ok || !finding.required);
     if json {
         output::print_json(&serde_json::json!({"ok": ok, "checks": findings, "devices": survey.devices}))?;

@@ -5,10 +5,12 @@ pub mod call;
 pub mod calls;
 pub mod capture;
 mod choices;
+pub mod devices;
 pub mod doctor;
 pub mod edits;
 pub mod events;
 pub mod experiment;
+pub mod fetch;
 pub mod frames;
 pub mod import;
 pub mod info;
@@ -16,6 +18,7 @@ pub mod keep;
 pub mod mesh;
 pub mod messages;
 pub mod notes;
+pub mod packages;
 pub mod pixel;
 pub mod profile;
 pub mod query;
@@ -34,18 +37,33 @@ pub mod ui;
 use crate::output;
 use anyhow::{Context, Result};
 use framelens_file::Outline;
-use framelens_host::Replayer;
+use framelens_host::{Machine, ReplayContext, Replayer};
 use framelens_query::{Answer, FailureKind, FrameRange, Query, Reply, View};
 use indicatif::ProgressBar;
 use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
+pub struct MachineChoice {
+    /// The machine to use: ssh:HOST or adb:SERIAL [default: this one]
+    #[arg(long, value_name = "MACHINE", default_value = "local", hide_default_value = true)]
+    on: Machine,
+}
+
+#[derive(clap::Args, Clone)]
 pub struct DeviceChoice {
     /// The GPU to use, by part of its name [default: the one that recorded]
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
+    #[command(flatten)]
+    machine: MachineChoice,
+}
+
+impl From<DeviceChoice> for ReplayContext {
+    fn from(choice: DeviceChoice) -> Self {
+        ReplayContext { on: choice.machine.on, device: choice.device }
+    }
 }
 
 fn read_outline(path: &Path, read: fn(&File) -> Result<Outline, framelens_file::Error>) -> Result<Outline> {
@@ -69,7 +87,7 @@ impl OpenCapture {
         Ok(OpenCapture {
             path,
             outline,
-            replayer: Replayer::on(choice.and_then(|choice| choice.device)),
+            replayer: choice.map(Replayer::on).unwrap_or_default(),
             warnings: HashSet::new(),
         })
     }

@@ -2,8 +2,8 @@ use super::{DeviceChoice, OpenCapture, ask};
 use crate::output;
 use anyhow::{Context, Result, bail, ensure};
 use framelens_file::Outline;
-use framelens_host::Cancel;
 use framelens_host::rgp::{self, Link, LinkNews, RgpProfile, RgpSettings, profiles};
+use framelens_host::{Cancel, ReplayContext};
 use framelens_query::{EventId, FailureKind, Reply};
 use indicatif::HumanBytes;
 use serde_json::json;
@@ -107,11 +107,11 @@ fn frame_or_first(file: &Path, frame: Option<u32>) -> Result<u32> {
     Ok(frame.unwrap_or(super::read_outline(file, Outline::read)?.frames().first))
 }
 
-fn create(file: &Path, (frame, at): (u32, Option<EventId>), device: Option<&str>) -> Result<RgpProfile> {
+fn create(file: &Path, (frame, at): (u32, Option<EventId>), context: ReplayContext) -> Result<RgpProfile> {
     let (cancel, bar) = (Cancel::default(), output::progress("tracing", None));
     let interrupted = cancel.clone();
     on_interrupt(move || interrupted.cancel())?;
-    Ok(rgp::create(file, (frame, at), device, &cancel, &mut |reply, _: &[u8]| {
+    Ok(rgp::create(file, (frame, at), &context, &cancel, &mut |reply, _: &[u8]| {
         if let Reply::Warning(warning) = reply {
             bar.suspend(|| output::tell(&format!("warning: {warning}")));
         }
@@ -219,7 +219,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     match arguments.action {
         Action::Create { file, frame, at, device } => {
             let frame = frame_or_first(&file, frame.or(at.map(|at| at.frame)))?;
-            report_embedded(&create(&file, (frame, at), device.device.as_deref())?, &file, json)
+            report_embedded(&create(&file, (frame, at), device.into())?, &file, json)
         }
         Action::Attach { file, profile, frame } => {
             report_embedded(&profiles::attach(&file, &profile, frame_or_first(&file, frame)?, None)?, &file, json)

@@ -1,10 +1,15 @@
+use super::MachineChoice;
 use crate::output;
 use anyhow::Result;
-use framelens_host::control::{self, Mode, Target};
+use framelens_host::control::{Mode, Target};
+use framelens_host::remote::Control;
 
 /// List your programs that are running under framelens
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    #[command(flatten)]
+    machine: MachineChoice,
+}
 
 fn line(target: &Target) -> String {
     let mode = match target.mode {
@@ -16,8 +21,8 @@ fn line(target: &Target) -> String {
     format!("{:<9}{mode:<17}frame {:<9}{}", target.pid, target.frames + 1, target.command.join(" "))
 }
 
-pub fn run(json: bool) -> Result<()> {
-    let targets = control::targets()?;
+pub fn run(Arguments { machine }: Arguments, json: bool) -> Result<()> {
+    let targets = Control::of(&machine.on)?.targets()?;
     if json {
         return output::print_json(&serde_json::json!({"targets": targets}));
     } else if targets.is_empty() {

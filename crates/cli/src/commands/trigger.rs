@@ -1,7 +1,9 @@
-use super::capture::{describe, seconds};
+use super::MachineChoice;
+use super::capture::{describe, describe_left, seconds};
 use crate::output;
 use anyhow::{Result, bail};
-use framelens_host::control::{self, Mode, Target, Trigger};
+use framelens_host::control::{Mode, Target, Trigger};
+use framelens_host::remote::Control;
 use std::path::Path;
 
 /// Ask a running program for frames, or save its flight recorder
@@ -21,10 +23,11 @@ pub struct Arguments {
     /// Return only once the capture has been saved
     #[arg(long)]
     wait: bool,
+    #[command(flatten)]
+    machine: MachineChoice,
 }
 
-fn choose(named: Option<&str>) -> Result<u32> {
-    let mut targets = control::targets()?;
+fn choose(mut targets: Vec<Target>, named: Option<&str>) -> Result<u32> {
     let program = |target: &Target| Some(Path::new(target.command.first()?).file_name()?.to_str()?.to_owned());
     targets.retain(|target| {
         named.is_none_or(|name| name == target.pid.to_string() || program(target).as_deref() == Some(name))
@@ -55,7 +58,9 @@ fn choose(named: Option<&str>) -> Result<u32> {
 pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     let trigger =
         Trigger { after_seconds: arguments.after.unwrap_or(0.0), at_frame: arguments.frame, count: arguments.count };
-    let accepted = control::trigger(choose(arguments.target.as_deref())?, trigger)?;
+    let mut control = Control::of(&arguments.machine.on)?;
+    let pid = choose(control.targets()?, arguments.target.as_deref())?;
+    let accepted = control.trigger(pid, trigger)?;
     let target = accepted.target.clone();
     if target.rendering && target.frames == 0 {
         output::tell(
@@ -65,13 +70,14 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     // Saving a flight recorder needs nothing more from the program.
     let is_immediate = target.mode == Mode::FlightRecorder && arguments.after.is_none() && arguments.frame.is_none();
     let bar = output::progress("waiting for the capture", None);
-    let saved = (arguments.wait || is_immediate).then(|| accepted.wait()).transpose()?;
+    let kept = (arguments.wait || is_immediate).then(|| accepted.wait()).transpose()?;
     bar.finish_and_clear();
     if json {
-        return output::print_json(&serde_json::json!({"target": target, "saved": saved}));
+        let (saved, fetched) = kept.map(|kept| (kept.saved, kept.fetched)).unzip();
+        return output::print_json(&serde_json::json!({"target": target, "saved": saved, "fetched": fetched}));
     }
-    output::print_lines([saved.map_or_else(
+    output::print_lines([kept.map_or_else(
         || format!("triggered process {}; its captures are named after {}", target.pid, target.output),
-        |saved| describe(&saved),
+        |kept| if kept.fetched { describe(&kept.saved) } else { describe_left(&kept.saved, &arguments.machine.on) },
     )])
 }

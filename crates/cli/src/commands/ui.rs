@@ -46,7 +46,7 @@ fn open_browser(address: &str) -> Result<NamedTempFile> {
 }
 
 pub fn run(Arguments { file, no_open, port, device }: Arguments, json: bool) -> Result<()> {
-    let server = Server::bind(file.as_deref(), port, device.device)?;
+    let server = Server::bind(file.as_deref(), port, device.into())?;
     let address = server.address();
     output::print_lines([if json { serde_json::json!({"address": address}).to_string() } else { address.into() }])?;
     let redirect = (!no_open).then(|| open_browser(address));

@@ -25,6 +25,7 @@ mod memory;
 mod peers;
 mod portability;
 mod programs;
+mod remote;
 mod reports;
 mod rgp;
 mod saving;

@@ -8,12 +8,13 @@ mod names;
 mod recording;
 mod triggers;
 
+pub(crate) use hot_key::HotKey;
+pub(crate) use names::Names;
 pub use names::Saved;
 
 use framelens_file::settings::{Settings, When};
-use hot_key::HotKey;
-use names::Names;
 use recording::Recording;
+use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ use std::time::Duration;
 
 pub const POLL: Duration = Duration::from_millis(5);
 
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Notice {
     Saved(Saved),
     Message(String),
@@ -38,7 +41,9 @@ pub struct Keeper<'a> {
 impl<'a> Keeper<'a> {
     pub fn new(settings: &'a Settings, folder: &'a Path) -> Self {
         let hot_key = settings.hot_key.and_then(HotKey::watch);
-        Keeper { settings, folder, recordings: BTreeMap::new(), names: Names::new(settings), hot_key }
+        let replaces = matches!(settings.keeper, framelens_file::settings::Keeper::Watching(_));
+        let names = Names::new(settings.output.as_ref(), replaces);
+        Keeper { settings, folder, recordings: BTreeMap::new(), names, hot_key }
     }
 
     /// Keeps the one recording in a folder until its process has ended.
@@ -111,11 +116,6 @@ impl<'a> Keeper<'a> {
                 || keeps_idle && self.settings.when == When::Always && idle_processes.insert(recording.pid);
             recording.finish(is_wanted, has_exited, &mut self.names, notify);
         }
-        for kept in self.names.finish(run_failed) {
-            notify(Notice::Message(format!(
-                "this run failed, so the earlier file of that name is kept as {}",
-                kept.display()
-            )));
-        }
+        self.names.finish(run_failed, notify);
     }
 }

@@ -1,6 +1,6 @@
 //! Gives finished captures their names.
 
-use framelens_file::settings::{Keeper, Settings};
+use super::Notice;
 use framelens_file::{Frames, Outline};
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
@@ -14,6 +14,13 @@ pub struct Saved {
     pub frames: Frames,
     pub complete: bool,
     pub bytes: u64,
+}
+
+impl Saved {
+    pub fn of(outline: &Outline, path: PathBuf) -> Self {
+        let program = outline.process().and_then(|process| process.command.first().cloned()).unwrap_or_default();
+        Saved { path, program, frames: outline.frames(), complete: outline.complete, bytes: outline.file_bytes }
+    }
 }
 
 fn as_text<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
@@ -35,19 +42,21 @@ fn sibling(path: &Path, word: &str) -> PathBuf {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(settings: &'a Settings) -> Self {
-        Names {
-            output: settings.output.as_ref(),
-            replaces: matches!(settings.keeper, Keeper::Watching(_)),
-            set_aside: Vec::new(),
-            given: 0,
-        }
+    pub fn new(output: &'a Path, replaces: bool) -> Self {
+        Names { output, replaces, set_aside: Vec::new(), given: 0 }
     }
 
-    /// Deletes the replaced files if the run went well, and gives those that are kept.
-    pub fn finish(self, run_failed: bool) -> Vec<PathBuf> {
+    pub fn folder(&self) -> &'a Path {
+        self.output.parent().unwrap_or(self.output)
+    }
+
+    /// Deletes the replaced files if the run went well, and names those that are kept.
+    pub fn finish(self, run_failed: bool, notify: &mut dyn FnMut(Notice)) {
         let is_kept = |(name, complete): &(PathBuf, bool)| run_failed || !complete || fs::remove_file(name).is_err();
-        self.set_aside.into_iter().filter(is_kept).map(|(name, _)| name).collect()
+        for (kept, _) in self.set_aside.into_iter().filter(is_kept) {
+            let kept = kept.display();
+            notify(Notice::Message(format!("this run failed, so the earlier file of that name is kept as {kept}")));
+        }
     }
 
     pub fn publish(&mut self, file: &Path) -> Result<Saved, framelens_file::Error> {
@@ -66,7 +75,6 @@ impl<'a> Names<'a> {
             self.set_aside.extend(set_aside.map(|name| (name, outline.complete)));
         }
         fs::rename(file, &path)?;
-        let program = outline.process().and_then(|process| process.command.first().cloned()).unwrap_or_default();
-        Ok(Saved { path, program, frames: outline.frames(), complete: outline.complete, bytes: outline.file_bytes })
+        Ok(Saved::of(&outline, path))
     }
 }

@@ -9,7 +9,7 @@
 //! Two profiles of one second may have one name, so it is the writes that are counted, and not the files.
 
 use super::{RgpProfile, events_of, private_folder, profiles};
-use crate::{Cancel, Replayer, open_capture};
+use crate::{Cancel, ReplayContext, Replayer, open_capture};
 use framelens_file::{Attacher, Outline};
 use framelens_query::{Answer, Event, EventId, EventKind, EventRange, Failure, FailureKind};
 use framelens_query::{Query, Replies, Reply, Request};
@@ -114,13 +114,16 @@ impl Tracer<'_> {
 pub fn create(
     capture: &Path,
     (frame, at): (u32, Option<EventId>),
-    device: Option<&str>,
+    context: &ReplayContext,
     cancel: &Cancel,
     replies: &mut dyn Replies,
 ) -> Result<RgpProfile, Failure> {
     let wrong = |message: String| FailureKind::BadRequest.because(message);
     profiles::require_frame(&open_capture(capture, Outline::read)?.1, frame)?;
-    let mut replayer = Replayer::on(Some(find_radv(device, cancel)?));
+    if !context.on.is_local() {
+        return crate::remote::create_rgp_profile(capture, (frame, at), context, cancel, replies);
+    }
+    let mut replayer = Replayer::on(Some(find_radv(context.device.as_deref(), cancel)?));
     Attacher::open(capture)
         .map_err(|cause| wrong(format!("cannot save a profile in {}: {cause}", capture.display())))?;
     replayer.obey(cancel.clone());

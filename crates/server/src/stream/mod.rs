@@ -13,7 +13,7 @@ use thumbnails::Thumbnails;
 use crate::api::Summary;
 use crate::edit_keys::KeyedEdits;
 use crate::measurements::Background;
-use framelens_host::{Cancel, Paused, Replayer};
+use framelens_host::{Cancel, Paused, ReplayContext, Replayer};
 use framelens_query::{Failure, FrameRange, Query, Replay};
 use hyper::body::Bytes;
 use parking_lot::Mutex;
@@ -93,17 +93,17 @@ pub struct Source {
     edits: KeyedEdits,
     frames: FrameRange,
     keyframes: Vec<u32>,
-    device: Option<String>,
+    context: ReplayContext,
 }
 
 impl Source {
-    pub fn new(path: &Path, summary: &Summary, device: Option<String>) -> Self {
+    pub fn new(path: &Path, summary: &Summary, context: ReplayContext) -> Self {
         Source {
             path: path.into(),
             edits: KeyedEdits::default(),
             frames: summary.frames,
             keyframes: summary.keyframes.clone(),
-            device,
+            context,
         }
     }
 
@@ -123,7 +123,7 @@ impl Source {
     }
 
     fn replayer(&self, cancel: &Cancel) -> Replayer {
-        let mut replayer = Replayer::on(self.device.clone());
+        let mut replayer = Replayer::on(self.context.clone());
         replayer.obey(cancel.clone());
         replayer.edits = self.edits.edits.to_vec();
         replayer

@@ -4,6 +4,8 @@ use crate::api::{GraphicsApi, Launch, Mode};
 use crate::folders::{self, cannot_write};
 use crate::wrong;
 use framelens_file::EXTENSION;
+use framelens_host::Program;
+use framelens_host::remote::Link;
 use framelens_query::Failure;
 use parking_lot::Mutex;
 use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group};
@@ -24,27 +26,21 @@ pub struct Launched {
     pub capture: PathBuf,
     printed: Arc<Mutex<VecDeque<u8>>>,
     pub stops: u32,
+    is_remote: bool,
 }
 
-/// Catches the mistakes that are better shown beside the form than as a run that has failed.
-fn check(launch: &Launch, program: &Path, folder: &Path) -> Result<(), Failure> {
-    let path = launch.environment.get("PATH").map(Into::into).or(std::env::var_os("PATH")).unwrap_or_default();
-    let is_bare = !program.as_os_str().as_encoded_bytes().contains(&b'/');
-    let places: Vec<_> = if is_bare { std::env::split_paths(&path).collect() } else { vec![PathBuf::new()] };
-    let problem = if !folder.is_dir() {
-        format!("there is no folder {}", folder.display())
-    } else if program.as_os_str().is_empty() {
-        "no program was given".into()
-    } else if !places.iter().any(|place| folder.join(place).join(program).is_file()) {
-        format!("there is no program {}{}", program.display(), if is_bare { " in PATH" } else { "" })
-    } else if let Some(name) = launch.environment.keys().find(|name| name.is_empty() || name.contains('=')) {
-        format!("{name:?} is not a variable's name")
-    } else if launch.last_frames == Some(0) {
-        "a flight recorder keeps at least 1 frame".into()
-    } else {
-        return Ok(());
+fn checked_program(launch: &Launch) -> Result<Program, Failure> {
+    if launch.last_frames == Some(0) {
+        return Err(wrong("a flight recorder keeps at least 1 frame"));
+    }
+    let typed =
+        |path: &str| if launch.on.is_local() { folders::text(&folders::typed(path)) } else { path.trim().into() };
+    let program = Program {
+        command: [typed(&launch.program)].iter().chain(&launch.arguments).map(Into::into).collect(),
+        folder: launch.folder.as_deref().filter(|folder| !folder.trim().is_empty()).map(typed),
+        environment: launch.environment.clone(),
     };
-    Err(wrong(problem))
+    if launch.on.is_local() { program.check() } else { Link::open(&launch.on)?.check(&program) }.map(|()| program)
 }
 
 fn new_run_folder(captures: &Path, program: &Path) -> io::Result<PathBuf> {
@@ -70,9 +66,8 @@ fn keep_tail(mut pipe: impl Read, printed: &Mutex<VecDeque<u8>>) {
 
 impl Launched {
     pub fn start(launch: &Launch, captures: &Path) -> Result<Self, Failure> {
-        let program = folders::typed(&launch.program);
-        let folder = folders::typed(launch.folder.as_deref().filter(|folder| !folder.trim().is_empty()).unwrap_or("."));
-        check(launch, &program, &folder)?;
+        let checked = checked_program(launch)?;
+        let program = PathBuf::from(&checked.command[0]);
         let run = new_run_folder(captures, &program).map_err(cannot_write(captures))?;
         let capture = run.join(run.file_name().unwrap_or_default()).with_added_extension(EXTENSION);
         let printed = Arc::<Mutex<_>>::default();
@@ -89,7 +84,14 @@ impl Launched {
                 GraphicsApi::Vulkan => "--api=vulkan",
                 GraphicsApi::Gl => "--api=gl",
             }));
-            command.arg("--").arg(&program).args(&launch.arguments).current_dir(&folder).envs(&launch.environment);
+            if launch.on.is_local() {
+                command.current_dir(checked.working_folder()).envs(&checked.environment);
+            } else {
+                command.arg(format!("--on={}", launch.on));
+                command.args(checked.folder.iter().map(|folder| format!("--cwd={folder}")));
+                command.args(checked.environment.iter().map(|(name, value)| format!("--env={name}={value}")));
+            }
+            command.arg("--").args(&checked.command);
             let ((pipe, output), printed) = (io::pipe()?, Arc::clone(&printed));
             let keeper =
                 command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).process_group(0).spawn()?;
@@ -100,7 +102,7 @@ impl Launched {
             let _ = std::fs::remove_dir(&run);
             wrong(format!("cannot run {}: {cause}", program.display()))
         })?;
-        Ok(Launched { keeper, capture, printed, stops: 0 })
+        Ok(Launched { keeper, capture, printed, stops: 0, is_remote: !launch.on.is_local() })
     }
 
     pub fn printed(&self) -> String {
@@ -124,6 +126,8 @@ impl Launched {
         let renderer = renderer.filter(|&pid| getpgid(Some(pid)) == Ok(keeper));
         self.stops += 1;
         let _ = match (self.stops, renderer) {
+            // It takes the same steps on the other machine.
+            (1..=3, _) if self.is_remote => kill_process(keeper, Signal::TERM),
             // The keeper passes it on, but only to what it started, which may be a script.
             (1, Some(renderer)) => kill_process(keeper, Signal::TERM).and(kill_process(renderer, Signal::TERM)),
             (1, None) => kill_process_group(keeper, Signal::TERM),

@@ -46,8 +46,8 @@ impl Targets {
     pub fn launch(&self, launch: Launch) -> Result<Target, Failure> {
         let launched = Launched::start(&launch, &self.library.captures_folder)?;
         let id = format!("run-{}", self.launches.fetch_add(1, Ordering::Relaxed));
-        let target =
-            Target { launched: true, ..blank(id, [vec![launch.program], launch.arguments].concat(), launch.mode) };
+        let command = [vec![launch.program], launch.arguments].concat();
+        let target = Target { launched: true, on: launch.on, ..blank(id, command, launch.mode) };
         let watched = Watched::start(target, launched.capture.clone(), Some(launched), Arc::clone(&self.library));
         self.watched.lock().push(Arc::clone(&watched));
         Ok(watched.describe())
@@ -57,7 +57,7 @@ impl Targets {
         let watched = self.watched.lock().clone();
         let running = || watched.iter().filter(|one| !one.has_ended());
         let pids = control::pids().map_err(cannot("list the running programs"))?;
-        let others = pids.into_iter().filter(|&pid| running().all(|one| one.pid() != Some(pid)));
+        let others = pids.into_iter().filter(|&pid| running().all(|one| !one.on.is_local() || one.pid() != Some(pid)));
         let others = others.filter_map(|pid| control::status(pid).ok());
         let others = others.filter(|live| !running().any(|one| one.is_launched() && text(&one.output) == live.output));
         let described = watched.iter().map(|one| Target { output: String::new(), ..one.describe() });

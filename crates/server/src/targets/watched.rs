@@ -1,11 +1,12 @@
 //! One live program. A thread follows it, because its keeper does not answer while it saves a capture.
 
 use super::launch::Launched;
-use crate::api::{Mode, Target, TargetStatus, TriggerRequest};
+use crate::api::{Machine, Mode, Target, TargetStatus, TriggerRequest};
 use crate::folders::text;
 use crate::library::Library;
 use crate::wrong;
 use framelens_host::control::{self, Trigger};
+use framelens_host::remote::Control;
 use framelens_query::Failure;
 use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
@@ -31,6 +32,7 @@ pub struct Watched {
     pub id: String,
     /// The first capture's name. Later ones have a number before the extension.
     pub output: PathBuf,
+    pub on: Machine,
     since: SystemTime,
     library: Arc<Library>,
     state: Mutex<State>,
@@ -40,6 +42,7 @@ pub fn blank(id: String, command: Vec<String>, mode: Mode) -> Target {
     Target {
         id,
         command,
+        on: Machine::Local,
         pid: None,
         launched: false,
         mode,
@@ -65,34 +68,44 @@ fn ordinal(output: &Path, file: &Path) -> Option<u32> {
 impl Watched {
     pub fn start(target: Target, output: PathBuf, launched: Option<Launched>, library: Arc<Library>) -> Arc<Self> {
         let (id, since) = (target.id.clone(), SystemTime::now() - CLOCK_SLACK);
+        let on = target.on.clone();
         let state = State { target, launched, is_rendering: false, rate_start: None, collected: Vec::new() };
-        let watched = Arc::new(Watched { id, output, since, library, state: Mutex::new(state) });
+        let watched = Arc::new(Watched { id, output, on, since, library, state: Mutex::new(state) });
         let followed = Arc::downgrade(&watched);
         std::thread::spawn(move || {
-            while followed.upgrade().is_some_and(|watched| watched.refresh()) {
+            let mut control = None;
+            while followed.upgrade().is_some_and(|watched| watched.refresh(&mut control)) {
                 std::thread::sleep(POLL);
             }
         });
         watched
     }
 
+    fn control(&self) -> Result<Control, Failure> {
+        let program = self.state.lock().target.command.first().cloned().unwrap_or_default();
+        Control::of_program(&self.on, program.trim())
+    }
+
     /// Of a launcher's processes, the one that renders.
-    fn ask_keeper(&self) -> Option<control::Target> {
+    fn ask_keeper(&self, control: &mut Option<Control>) -> Option<control::Target> {
         let (pid, is_launched, is_rendering) = {
             let state = self.state.lock();
             (state.target.pid, state.target.launched, state.is_rendering)
         };
         let is_ours = |target: &control::Target| target.output == text(&self.output);
-        let known = pid.filter(|_| is_rendering || !is_launched).and_then(|pid| control::status(pid).ok());
+        let known = pid
+            .filter(|_| self.on.is_local() && (is_rendering || !is_launched))
+            .and_then(|pid| control::status(pid).ok());
         if known.is_some() || !is_launched {
             return known.filter(is_ours);
         }
-        control::targets().ok()?.into_iter().filter(is_ours).max_by_key(|target| target.rendering)
+        *control = control.take().or_else(|| self.control().ok());
+        control.as_mut()?.targets().ok()?.into_iter().filter(is_ours).max_by_key(|target| target.rendering)
     }
 
     /// Says whether it still runs.
-    fn refresh(&self) -> bool {
-        let live = self.ask_keeper();
+    fn refresh(&self, control: &mut Option<Control>) -> bool {
+        let live = self.ask_keeper(control);
         let state = &mut *self.state.lock();
         let exit_status = state.launched.as_mut().and_then(Launched::exit_status);
         let has_ended = if state.target.launched { exit_status.is_some() } else { live.is_none() };
@@ -138,6 +151,9 @@ impl Watched {
         let mut found: Vec<_> = numbered.filter(|(_, path)| is_new(path)).collect();
         found.sort();
         for (_, path) in found {
+            if !self.on.is_local() {
+                self.library.contexts.choose(&path, self.on.clone().into());
+            }
             let Ok(capture) = self.library.add(&path) else { continue };
             state.target.frames = state.target.frames.max(capture.summary.map_or(0, |summary| summary.frames.last));
             state.collected.push((path, capture.id));
@@ -177,7 +193,7 @@ impl Watched {
             || wrong(if self.has_ended() { "the program has ended" } else { "the program has not used the GPU yet" });
         let pid = self.pid().filter(|_| !self.has_ended()).ok_or_else(absent)?;
         let trigger = Trigger { after_seconds: after_seconds.unwrap_or(0.0), at_frame, count };
-        let accepted = control::trigger(pid, trigger)?;
+        let accepted = self.control()?.trigger(pid, trigger)?;
         {
             let target = &mut self.state.lock().target;
             (target.pending_triggers, target.trigger_failure) = (target.pending_triggers + 1, None);

@@ -20,17 +20,23 @@ pub struct Instance {
     pub ids: Ids,
 }
 
+/// Advances the loader's chain of layers past the next.
+pub unsafe fn take_next_layer(info: &vk::InstanceCreateInfo) -> Option<vk::PFN_vkGetInstanceProcAddr> {
+    let links =
+        chain::links(info.next).filter(|&link| (*link).s_type == vk::StructureType::LOADER_INSTANCE_CREATE_INFO);
+    let mut links = links.map(|link| &mut *link.cast::<LayerInstanceCreateInfo>());
+    let link = links.find(|link| link.function == LayerFunction::LAYER_LINK_INFO)?;
+    let next = (*link.payload.layer_info).next_get_instance_proc_addr;
+    link.payload.layer_info = (*link.payload.layer_info).next;
+    Some(next)
+}
+
 pub unsafe fn create(call: &mut Call) -> i64 {
     let failed = vk::Result::ERROR_INITIALIZATION_FAILED.to_number();
     let (Typed::CreateInstance(&mut arguments), Some(session)) = (call.typed(), Session::current()) else {
         return failed;
     };
-    let links = chain::links((*arguments.create_info).next)
-        .filter(|&link| (*link).s_type == vk::StructureType::LOADER_INSTANCE_CREATE_INFO);
-    let mut links = links.map(|link| &mut *link.cast::<LayerInstanceCreateInfo>());
-    let Some(link) = links.find(|link| link.function == LayerFunction::LAYER_LINK_INFO) else { return failed };
-    let next_proc_addr = (*link.payload.layer_info).next_get_instance_proc_addr;
-    link.payload.layer_info = (*link.payload.layer_info).next;
+    let Some(next_proc_addr) = take_next_layer(&*arguments.create_info) else { return failed };
     let Some(function) = next_proc_addr(Raw::of(0), c"vkCreateInstance".as_ptr()) else { return failed };
     let result = framelens_vulkan_api::Arguments::pass_to(&arguments, function as _).to_number();
     if result >= 0 {

@@ -3,6 +3,7 @@
 //! Every function here is reached from the loader, so the API crate's safety contract holds for what it is given.
 //! Our own work runs inside [`session::Session::record`], which turns a panic into the end of the recording.
 
+mod android;
 mod calls;
 mod captures;
 mod commands;

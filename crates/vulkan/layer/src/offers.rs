@@ -15,6 +15,13 @@ pub fn take_hidden_instance_extensions() -> Vec<String> {
     std::mem::take(&mut HIDDEN_INSTANCE_EXTENSIONS.lock())
 }
 
+pub fn provided() -> [vk::ExtensionProperties; PROVIDED.len()] {
+    PROVIDED.map(|(name, spec_version)| vk::ExtensionProperties {
+        extension_name: vk::StringArray::from_bytes(name.as_bytes()),
+        spec_version,
+    })
+}
+
 pub fn is_recorded(extension: &str) -> bool {
     EXTENSIONS.contains(&extension)
 }
@@ -54,7 +61,7 @@ pub unsafe extern "system" fn framelens_enumerate_instance_extensions(
 }
 
 /// Answers a "count, then elements" query.
-unsafe fn give<T>(items: &[T], count: *mut u32, out: *mut T, store: impl Fn(&mut T, &T)) -> vk::Result {
+pub unsafe fn give<T>(items: &[T], count: *mut u32, out: *mut T, store: impl Fn(&mut T, &T)) -> vk::Result {
     *count = if out.is_null() { items.len() as u32 } else { (*count).min(items.len() as u32) };
     slice_mut(out, *count).iter_mut().zip(items).for_each(|(slot, item)| store(slot, item));
     if (*count as usize) < items.len() { vk::Result::INCOMPLETE } else { vk::Result::SUCCESS }
@@ -73,10 +80,7 @@ pub unsafe fn answer(next: &Dispatch, call: &mut Call) -> i64 {
             shown.retain(|one| {
                 is_recorded(&one.extension_name.to_string()) && !is_provided(&one.extension_name.to_string())
             });
-            shown.extend(PROVIDED.map(|(name, spec_version)| vk::ExtensionProperties {
-                extension_name: vk::StringArray::from_bytes(name.as_bytes()),
-                spec_version,
-            }));
+            shown.extend(provided());
             return give(&shown, a.property_count, a.properties, |slot, item| *slot = *item).to_number();
         }
         Typed::GetPhysicalDeviceToolProperties(a) => {

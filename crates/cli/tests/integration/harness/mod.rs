@@ -67,7 +67,7 @@ fn folder_from(variable: &str, built: &Path) -> PathBuf {
     std::path::absolute(std::env::var_os(variable).map_or(built.into(), PathBuf::from)).unwrap()
 }
 
-fn programs_folder() -> PathBuf {
+pub fn programs_folder() -> PathBuf {
     folder_from("FRAMELENS_TEST_PROGRAMS", &repository().join("target/programs"))
 }
 
@@ -303,6 +303,19 @@ impl Shell {
 pub struct Background(Child);
 
 impl Background {
+    pub fn signal(&mut self, signal: i32) {
+        if let Ok(None) = self.0.try_wait() {
+            // SAFETY: the child has not been reaped, so the id is still its own.
+            unsafe { libc::kill(self.0.id().cast_signed(), signal) };
+        }
+    }
+
+    /// Gives its exit status.
+    pub fn end_with(&mut self, signal: i32) -> Option<i32> {
+        self.signal(signal);
+        self.0.wait().ok()?.code()
+    }
+
     #[track_caller]
     pub fn expect_running(&mut self) {
         assert_eq!(self.0.try_wait().unwrap(), None, "a background process has ended");
@@ -311,10 +324,7 @@ impl Background {
 
 impl Drop for Background {
     fn drop(&mut self) {
-        if let Ok(None) = self.0.try_wait() {
-            // SAFETY: the child has not been reaped, so the id is still its own. SIGTERM lets it remove its sockets.
-            unsafe { libc::kill(self.0.id().cast_signed(), libc::SIGTERM) };
-            let _ = self.0.wait();
-        }
+        // SIGTERM lets it remove its sockets.
+        self.end_with(libc::SIGTERM);
     }
 }
