@@ -1,9 +1,10 @@
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -54,8 +55,22 @@ export class Shell {
     throw new Error("framelens ui printed no address");
   }
 
+  /** Starts the machine ssh:board, with a real sshd, and gives the folder that is its user's home. */
+  async startBoard(): Promise<string> {
+    const machine = join(this.folder, "machine");
+    const words = ["ssh", machine, join(ROOT, "target/sshd"), PROGRAMS];
+    const child = spawn(join(ROOT, "tests/remote/machine"), words, { stdio: "ignore" });
+    this.started.push(child);
+    while (!existsSync(join(machine, "ready"))) {
+      if (child.exitCode !== null) throw new Error("the machine did not start: run ./dev test");
+      await setTimeout(20);
+    }
+    this.environment.PATH = `${join(machine, "bin")}:${process.env.PATH}`;
+    return join(machine, "root/home/tester");
+  }
+
   async stop() {
-    for (const child of this.started.splice(0)) {
+    for (const child of this.started.splice(0).reverse()) {
       if (child.kill()) await once(child, "exit");
     }
   }

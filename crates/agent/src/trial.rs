@@ -22,7 +22,12 @@ pub fn trial_recording(api: Api, unpack: Unpack) -> Result<String, Failure> {
     let folder = tempfile::tempdir().map_err(cannot("make a temporary folder"))?;
     let (own, file) = (std::env::current_exe().map_err(cannot("find itself"))?, folder.path().join("trial.flens"));
     let command = [own.into(), AGENT_COMMAND.into(), USE_GPU.into()];
-    Options { output: file.clone(), api: Some(api), ..Options::default() }.record(&command, unpack, |_| (), &mut |_| ())?;
+    Options { output: file.clone(), api: Some(api), ..Options::default() }.record(
+        &command,
+        unpack,
+        |_| (),
+        &mut |_| (),
+    )?;
     if !file.exists() {
         let why = "recorded nothing: is FRAMELENS_DISABLE set, or the cache folder mounted noexec?";
         return Err(FailureKind::Unsupported.because(format!("a trial run of {} {why}", api.title())));

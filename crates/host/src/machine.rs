@@ -22,7 +22,6 @@ pub enum Machine {
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, Default, PartialEq, Eq)]
 #[serde(deny_unknown_fields)]
 pub struct ReplayContext {
-    #[serde(default)]
     pub on: Machine,
     /// Part of its name. By default, the one that recorded.
     #[serde(default)]

@@ -1,6 +1,7 @@
 import { FileX } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import type { Capture, Summary } from "../generated/api";
+import { ReopenContext } from "../machines/ReplayContextMenu";
 import { useProfilerCommands } from "../panels/profile/useProfilerCommands";
 import { LaneContext } from "../server/useJob";
 import { usePolled } from "../server/usePolled";
@@ -50,9 +51,15 @@ function OpenCapture({ capture, summary }: { capture: Capture; summary: Summary 
 }
 
 export function CapturePage({ id }: { id: string }) {
-  const { value: capture, error } = usePolled<Capture>(`captures/${encodeURIComponent(id)}`);
+  const { value: capture, error, refresh } = usePolled<Capture>(`captures/${encodeURIComponent(id)}`);
   useEffect(() => capture && nameTab({ capture: id }, capture.name), [id, capture]);
-  if (capture?.summary) return <OpenCapture capture={capture} summary={capture.summary} />;
+  if (capture?.summary) {
+    return (
+      <ReopenContext.Provider value={refresh}>
+        <OpenCapture key={JSON.stringify(capture.context)} capture={capture} summary={capture.summary} />
+      </ReopenContext.Provider>
+    );
+  }
   return (
     <main class="panel">
       {capture || error ? (

@@ -9,6 +9,8 @@ export interface About {
   captures_folder: string;
   /** As `--device` gave it. */
   device: string | null;
+  /** As `--on` gave it. */
+  on: Machine;
 }
 
 export interface AddCapture {
@@ -26,6 +28,20 @@ export interface Advice {
 export interface AlphaTest {
   compare: Compare;
   reference: Float;
+}
+
+export interface AndroidDevice {
+  /** What `--on` takes. */
+  on: Machine;
+  model: string | null;
+  /** As adb says it: `device` when it is ready. */
+  state: string;
+  /** What is wrong with it, and what helps. */
+  problem: string | null;
+}
+
+export interface AndroidList {
+  devices: AndroidDevice[];
 }
 
 /** The answer to the [`View`] of the same name. */
@@ -203,6 +219,8 @@ export interface Capture {
   summary: Summary | null;
   /** Why the file cannot be read now, as when it has been moved. */
   problem: string | null;
+  /** Where it is replayed. */
+  context: ReplayContext;
 }
 
 export interface CaptureList {
@@ -611,6 +629,18 @@ export interface FrameTimes {
   milliseconds: (number | null)[];
 }
 
+export interface Gpu {
+  api: string;
+  name: string;
+  software: boolean;
+}
+
+export interface GpuList {
+  gpus: Gpu[];
+  /** Why an API has none. */
+  problems: string[];
+}
+
 export interface GpuTime {
   frame: number;
   gpu_ns: number;
@@ -674,7 +704,9 @@ export interface ImageShape {
 export type Language = "glsl" | "hlsl" | "assembly" | "binary";
 
 export interface Launch {
-  /** A path, or a name to look for in PATH. No shell reads it or the arguments. */
+  /** By default the server's own machine. */
+  on?: Machine;
+  /** A path, a name to look for in PATH, or an Android package. No shell reads it or the arguments. */
   program: string;
   arguments?: string[];
   /** By default the server's. */
@@ -708,6 +740,9 @@ export interface Listing {
   /** Every instruction, also those that do nothing. */
   text: string;
 }
+
+/** `local`, `ssh:HOST` or `adb:SERIAL`. */
+export type Machine = string;
 
 /** A count is absent where the driver cannot give it. */
 export interface Measured {
@@ -899,6 +934,11 @@ export interface Output {
 
 export type Overlay = "highlight" | "wireframe" | "depth" | "stencil" | "backface" | "viewport" | "nan" | "overdraw" | "triangle_size" | "shaders";
 
+export interface PackageList {
+  /** The debuggable ones, by name. */
+  packages: string[];
+}
+
 /** One two-dimensional part of an image. What is absent is as the event uses it. */
 export interface Part {
   /** An image, a view of one, or a buffer. By default, the event's first target. */
@@ -1017,6 +1057,13 @@ export interface Rectangle {
   y: number;
   width: number;
   height: number;
+}
+
+/** A machine and one of its GPUs. */
+export interface ReplayContext {
+  on: Machine;
+  /** Part of its name. By default, the one that recorded. */
+  device?: string | null;
 }
 
 /** An object, with the program's name for it, or else its kind and id. */
@@ -1301,6 +1348,7 @@ export interface SurveyStep {
 export interface Target {
   id: string;
   command: string[];
+  on: Machine;
   /** The process that uses the GPU, once there is one. */
   pid: number | null;
   /** It was launched by this server, which can therefore stop it and show its output. */

@@ -2,32 +2,35 @@ import { ArrowUp, Eye, File, Film, Folder as FolderIcon, FolderOpen, House, Squa
 import { useEffect, useRef, useState } from "preact/hooks";
 import { bytes } from "../format";
 import type { EntryKind, Folder, FolderEntry } from "../generated/api";
+import { about, LOCAL, titleOf } from "../machines/names";
 import { usePolled } from "../server/usePolled";
 import { Button, Spacer, Toolbar } from "../widgets/controls";
 import { Dialog } from "../widgets/Dialog";
 import { Empty } from "../widgets/Empty";
 import { SearchField } from "../widgets/SearchField";
 import { VirtualList } from "../widgets/VirtualList";
+import { Waiting } from "../widgets/Waiting";
 import { Mistake } from "../widgets/Mistake";
 
 const ICONS = { folder: FolderIcon, capture: Film, program: SquareTerminal, file: File };
 
 interface Props {
   wanted: Exclude<EntryKind, "file">;
+  on?: string | undefined;
   start: string;
   onChoose: (path: string) => void;
   onClose: () => void;
 }
 
-/** Browses the server's files, which the browser's own dialog cannot name. */
-export function FileBrowser({ wanted, start, onChoose, onClose }: Props) {
+/** Browses a machine's files, which the browser's own dialog cannot name. */
+export function FileBrowser({ wanted, on = LOCAL, start, onChoose, onClose }: Props) {
   const [path, setPath] = useState(start.includes("/") ? start : "");
   const [typed, setTyped] = useState<string>();
   const [search, setSearch] = useState("");
   const [everything, setEverything] = useState(false);
   const [selected, setSelected] = useState(-1);
   const list = useRef<HTMLDivElement>(null);
-  const { value: folder, error } = usePolled<Folder>(path ? `folder?path=${encodeURIComponent(path)}` : "folder");
+  const { value: folder, error } = usePolled<Folder>(`${about("folder", on)}&path=${encodeURIComponent(path)}`);
   useEffect(() => setSelected(-1), [folder, search, everything]);
 
   const offered = ({ name, kind }: FolderEntry) =>
@@ -67,7 +70,7 @@ export function FileBrowser({ wanted, start, onChoose, onClose }: Props) {
   }
 
   return (
-    <Dialog title={`Choose a ${wanted}`} class="browser" onClose={onClose}>
+    <Dialog title={`Choose a ${wanted}${on === LOCAL ? "" : ` on ${titleOf(on)}`}`} class="browser" onClose={onClose}>
       <Toolbar label="Folder">
         <Button
           icon={ArrowUp}
@@ -104,6 +107,11 @@ export function FileBrowser({ wanted, start, onChoose, onClose }: Props) {
           onSelect={setSelected}
           onKeyDown={key}
         />
+        {!folder && !error && (
+          <div class="cover">
+            <Waiting />
+          </div>
+        )}
         {folder && !entries.length && (
           <div class="cover">
             <Empty icon={FolderOpen} title={`No ${wanted} here`} />

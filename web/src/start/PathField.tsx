@@ -6,13 +6,15 @@ import { FileBrowser } from "./FileBrowser";
 interface Props {
   label: string;
   wanted: "folder" | "capture" | "program";
+  /** By default, the server's own machine. */
+  on?: string;
   placeholder: string;
   value: string;
   onInput: (path: string) => void;
   onChoose?: (path: string) => void;
 }
 
-export function PathField({ label, wanted, placeholder, value, onInput, onChoose = onInput }: Props) {
+export function PathField({ label, wanted, on, placeholder, value, onInput, onChoose = onInput }: Props) {
   const [browsing, setBrowsing] = useState(false);
   return (
     <div class="path-field">
@@ -24,7 +26,9 @@ export function PathField({ label, wanted, placeholder, value, onInput, onChoose
         onInput={(event) => onInput(event.currentTarget.value)}
       />
       <Button icon={FolderOpen} kind="outlined" label={`Browse for a ${wanted}`} onClick={() => setBrowsing(true)} />
-      {browsing && <FileBrowser wanted={wanted} start={value} onChoose={onChoose} onClose={() => setBrowsing(false)} />}
+      {browsing && (
+        <FileBrowser wanted={wanted} on={on} start={value} onChoose={onChoose} onClose={() => setBrowsing(false)} />
+      )}
     </div>
   );
 }

@@ -19,6 +19,7 @@ import { stepAction } from "../capture/useEventCommands";
 import { EditsBadge } from "../edits/EditsBadge";
 import { count, frames as written, milliseconds, sentence } from "../format";
 import type { FrameTimes } from "../generated/api";
+import { ReplayContextMenu } from "../machines/ReplayContextMenu";
 import { Rgp } from "../rgp/Rgp";
 import { get } from "../server/client";
 import { useCommands } from "../state/commands";
@@ -160,6 +161,7 @@ export function Timeline() {
         <Spacer />
         <EditsBadge />
         <Rgp />
+        <ReplayContextMenu />
         <CaptureFacts />
         {several && (
           <Button

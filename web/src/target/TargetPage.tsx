@@ -2,6 +2,7 @@ import { Camera, Square, Trash2, Unplug } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { count } from "../format";
 import type { Target } from "../generated/api";
+import { LOCAL, titleOf } from "../machines/names";
 import { post, remove } from "../server/client";
 import { usePolled } from "../server/usePolled";
 import { closeTab, nameTab } from "../shell/tabs";
@@ -100,6 +101,7 @@ function Live({ target, refresh }: { target: Target; refresh: () => void }) {
         </header>
         <p class="dim message">
           <code>{target.command.join(" ")}</code>
+          {target.on !== LOCAL && ` · on ${titleOf(target.on)}`}
           {pid != null && ` · process ${pid}`}
         </p>
         <Rate target={target} />

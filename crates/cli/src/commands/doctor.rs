@@ -40,9 +40,9 @@ struct Survey {
 
 impl Survey {
     fn take(machine: &Machine) -> Self {
-        let (devices, complaints) = Replayer::on(machine.clone()).devices().unwrap_or_else(|failure| {
-            (Vec::new(), APIS.map(|(api, _)| format!("{}: {failure}", api.title())).into())
-        });
+        let (devices, complaints) = Replayer::on(machine.clone())
+            .devices()
+            .unwrap_or_else(|failure| (Vec::new(), APIS.map(|(api, _)| format!("{}: {failure}", api.title())).into()));
         Survey { devices, complaints }
     }
 
