@@ -22,8 +22,9 @@ impl Machine {
         assert!(unpacked.exists(), "{} is missing: run ./dev test-all", unpacked.display());
         let script = repository().join("tests/remote/machine");
         let programs = programs_folder();
-        let words =
-            [&script, kind.as_ref(), "machine".as_ref(), unpacked, &programs].into_iter().chain(shared.iter().copied());
+        let words = [script.as_path(), kind.as_ref(), "machine".as_ref(), unpacked, &programs]
+            .into_iter()
+            .chain(shared.iter().copied());
         let mut process = shell.start(&words.map(|word| format!("'{}' ", word.display())).collect::<String>());
         shell.wait_until("the machine answers", || {
             process.expect_running();
@@ -48,7 +49,7 @@ impl Machine {
     fn wait_for_frames(&self, count: u64) -> Value {
         let mut target = Value::Null;
         self.shell.wait_until(&format!("{count} frames have ended"), || {
-            target = self.json("targets")["targets"][0].take();
+            target = self.json("targets")["targets"][0].clone();
             target["frames"].as_u64() >= Some(count)
         });
         target

@@ -53,7 +53,7 @@ fn words_arrive_unchanged_and_mistakes_are_named() {
         ("capture --on $ON -- true", 3, "nothing was recorded"),
         ("capture --no-fetch -- dies", 2, "only with --on"),
         ("devices --on board", 2, "ssh:HOST"),
-        ("devices --on ssh:shell@board", 3, "Permission denied"),
+        ("devices --on ssh:stranger@board", 3, "Permission denied"),
         ("devices --on ssh:board:2223", 3, "Connection refused"),
         (r#"replay "$FOLDER.flens" --on $ON --device absent"#, 3, "absent"),
     ] {
