@@ -8,7 +8,7 @@ use framelens_host::remote::transfer::piece;
 use framelens_host::{Saved, folders};
 use framelens_query::{Failure, FailureKind};
 use rustix::fs::FlockOperation::{LockExclusive, LockShared};
-use rustix::process::{Pid, Signal, getpgid, kill_process};
+use rustix::process::{Pid, Signal, kill_process};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -23,6 +23,12 @@ pub struct Runs {
     pub is_in_app: bool,
     /// A lock that says that this link's host is following a run.
     following: Option<File>,
+}
+
+/// rustix's getpgid is unsound for the kernel's threads, whose group is zero.
+fn group_of(pid: Pid) -> Option<Pid> {
+    let status = fs::read_to_string(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
+    Pid::from_raw(status.rsplit_once(')')?.1.split_whitespace().nth(2)?.parse().ok().filter(|&group| group > 0)?)
 }
 
 impl Runs {
@@ -114,7 +120,7 @@ impl Runs {
             let program = |pid: Pid| fs::read_link(format!("/proc/{}/exe", pid.as_raw_pid())).ok();
             program(pid) == program(keeper)
         };
-        let programs: Vec<_> = pids.filter(|&pid| getpgid(Some(pid)) == Ok(keeper) && !is_ours(pid)).collect();
+        let programs: Vec<_> = pids.filter(|&pid| group_of(pid) == Some(keeper) && !is_ours(pid)).collect();
         if programs.is_empty() {
             let _ = kill_process(keeper, Signal::TERM);
         }
