@@ -99,6 +99,22 @@ fn an_app_is_recorded_replayed_and_profiled_there() {
 
 #[test]
 #[ignore = "needs adbd"]
+fn an_app_is_recorded_through_the_gles_layer() {
+    let device = device_with(Shell::new(), "gl_as_android");
+    let shell = &device.shell;
+    shell.succeed(&format!("framelens capture --on $ON -o run.flens -- {APP}"));
+    assert_eq!(shell.info("run.flens")["api"], "gl");
+    shell.expect_frames_of("gl_as_android", "run.flens", 6);
+    assert_eq!(shell.verify("run.flens --on $ON"), 6);
+    shell
+        .run(&format!("framelens capture --on $ON --api vulkan -- {APP}"))
+        .expect_status(3)
+        .expect_message("did not use Vulkan");
+    assert_eq!(settings(&device), SETTINGS);
+}
+
+#[test]
+#[ignore = "needs adbd"]
 fn every_trigger_works() {
     let display = Display::x11(&Shell::new());
     let device = device_with(display.shell.clone(), "dies");

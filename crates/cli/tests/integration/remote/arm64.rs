@@ -61,3 +61,18 @@ fn vkcube_under_qemu() {
     shell.succeed("framelens replay run.flens --screenshots own && framelens replay arm64.flens --screenshots moved");
     shell.screenshot("moved", 5).expect_same(&shell.screenshot("own", 5));
 }
+
+#[test]
+#[ignore = "long, and needs the arm64 packages"]
+fn opengl_under_qemu() {
+    let board = board(&Display::x11(&Shell::on(Driver::SystemLavapipe)));
+    let shell = board.shell.with("SOURCES", repository().join("tests/programs"));
+    let libraries = "-L$ARM64/usr/lib/aarch64-linux-gnu -Wl,--allow-shlib-undefined -l:libEGL.so.1 -l:libGLESv2.so.2";
+    let headers = "-I\"$SOURCES\" -idirafter /usr/include";
+    shell.succeed(&format!(
+        "aarch64-linux-gnu-gcc -D_GNU_SOURCE {headers} \"$SOURCES/gl/es.c\" -o machine/root/home/tester/es {libraries}"
+    ));
+    shell.succeed("framelens capture --on $ON -o arm64.flens -- ./es --version 3 --frames 3");
+    assert_eq!(shell.verify("arm64.flens --on $ON"), 3);
+    shell.expect_frames_of("gl_es --version 3", "arm64.flens", 3);
+}

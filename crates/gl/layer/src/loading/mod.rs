@@ -3,12 +3,15 @@
 //! We export every function, which serves programs that link GL. For the others we answer `dlsym` and the
 //! GetProcAddress functions. `dlopen` is left alone, since what it finds depends on who calls it.
 
+mod android;
+#[cfg(not(target_os = "android"))]
 mod dlsym;
 mod exports;
 mod unknown;
 
 pub use unknown::name_called_functions;
 
+#[cfg(not(target_os = "android"))]
 use dlsym::real_dlsym;
 use exports::entry_point;
 use framelens_gl_api::{Command, Effect, Gl};
@@ -21,6 +24,12 @@ const LIBRARIES: [&CStr; 6] =
 
 /// The driver's functions.
 pub static GL: Gl = Gl::new(find);
+
+/// There we are a layer, and leave `dlsym` alone.
+#[cfg(target_os = "android")]
+unsafe fn real_dlsym() -> unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void {
+    libc::dlsym
+}
 
 /// A function that some library after ours exports.
 unsafe fn exported(name: &CStr) -> Option<*mut c_void> {
@@ -36,6 +45,9 @@ unsafe fn exported(name: &CStr) -> Option<*mut c_void> {
 
 fn find(command: Command) -> *mut c_void {
     let name = CString::new(command.name()).unwrap_or_default();
+    if let Some(function) = android::next_function(command, &name) {
+        return function;
+    }
     let askers = [Command::GlxGetProcAddressARB, Command::EglGetProcAddress];
     // SAFETY: the names end with zero bytes, and both functions take only a name.
     unsafe {
@@ -72,7 +84,7 @@ unsafe fn command_named(name: *const c_char) -> Option<Command> {
 pub unsafe fn proc_address(name: *const c_char, found: *mut c_void) -> *mut c_void {
     match command_named(name) {
         Some(command @ Command::FrameTerminatorGREMEDY) => entry_point(command),
-        _ if found.is_null() => found,
+        _ if found.is_null() || android::is_a_layer() => found,
         Some(command) => {
             // A window system's library may answer with whatever the name is bound to, which may be ahead of us.
             if !matches!(command.effect(), Effect::Window | Effect::Present) && found != entry_point(command) {
