@@ -161,7 +161,7 @@ impl Arguments {
     fn options(&self) -> Options {
         let program = self.command.first().map(Path::new);
         let program = if self.machine.on.is_android() {
-            program.and_then(|app| app.iter().next())
+            program.and_then(|app| app.iter().next().and_then(|package| Path::new(package).file_name()))
         } else {
             program.and_then(Path::file_name)
         };

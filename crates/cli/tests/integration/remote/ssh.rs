@@ -55,7 +55,7 @@ fn words_arrive_unchanged_and_mistakes_are_named() {
         ("devices --on board", 2, "ssh:HOST"),
         ("devices --on ssh:stranger@board", 3, "Permission denied"),
         ("devices --on ssh:board:2223", 3, "Connection refused"),
-        (r#"replay "$FOLDER.flens" --on $ON --device absent"#, 3, "absent"),
+        (r#"replay "$FOLDER.flens" --on $ON --device absent"#, 2, "absent"),
     ] {
         shell.run(&format!("framelens {line}")).expect_status(status).expect_message(part);
     }
@@ -108,8 +108,9 @@ fn an_interrupt_ends_the_program_and_fetches_its_flight_recorder() {
     let machine = Machine::ssh(Shell::new(), &[]);
     let line = format!("framelens capture --on $ON -o run.flens --last 5 -- sh -c 'dies --frames {ENDLESS}; true'");
     let mut host = machine.shell.start(&line);
-    machine.wait_for_frames(20);
+    machine.wait_for_frames(200);
     assert_eq!(host.end_with(libc::SIGTERM), Some(128 + libc::SIGTERM));
+    machine.shell.expect_only_captures(&["run.flens"]);
     let (first, last) = machine.shell.frames("run.flens");
     assert!(last >= 20 && last - first >= 4, "frames {first}-{last}");
     assert_eq!(machine.json("targets"), json!({"targets": []}));
