@@ -8,6 +8,7 @@ use std::process::Command;
 
 pub const PROCESSORS: [&str; 2] = ["x86_64", "aarch64"];
 const PACKAGES: [&str; 4] = ["--package", "framelens-agent", "--package", "framelens-layer"];
+const UNOPTIMISED: [&str; 2] = ["--config", r#"profile.dev.package."*".opt-level=0"#];
 /// Android 10, the first with GLES layers.
 const ANDROID_API: u32 = 29;
 
@@ -16,7 +17,7 @@ pub struct Arguments {
     /// The one processor to build for [default: both]
     #[arg(long, value_parser = PROCESSORS)]
     processor: Option<String>,
-    /// Build without optimisation, for the binary in target/debug
+    /// Build quickly, for the binary in target/debug
     #[arg(long)]
     debug: bool,
 }
@@ -67,7 +68,11 @@ impl Arguments {
         let agents = target_folder()?.join(if self.debug { "debug" } else { "release" }).join("agents");
         for processor in PROCESSORS.into_iter().filter(|&one| self.processor.as_ref().is_none_or(|only| one == only)) {
             let (target, mut command) = (format!("{processor}-{system}"), cargo("build"));
-            command.args(PACKAGES).args(["--target", &target]).args((!self.debug).then_some("--release"));
+            command
+                .args(PACKAGES)
+                .args(UNOPTIMISED)
+                .args(["--target", &target])
+                .args((!self.debug).then_some("--release"));
             // A link may be slow.
             command.env("CARGO_PROFILE_DEV_STRIP", "true").env("CARGO_PROFILE_DEV_DEBUG", "false");
             prepare(&mut command, &target, processor)?;
@@ -95,7 +100,7 @@ pub fn android(AndroidArguments { build, ndk, check }: AndroidArguments) -> Resu
         let (target, mut command) = ("aarch64-linux-android", cargo("check"));
         // zstd's build script wants a C compiler, though nothing is linked.
         use_tools(&mut command, target, "aarch64-linux-gnu-gcc".as_ref(), "aarch64-linux-gnu-ar".as_ref());
-        command.args(PACKAGES).args(["--package", "framelens-app", "--target", target]);
+        command.args(PACKAGES).args(UNOPTIMISED).args(["--package", "framelens-app", "--target", target]);
         return Artefacts::of(command).map(drop);
     }
     let ndk = ndk.or(std::env::var_os("ANDROID_NDK_HOME").map(Into::into));
