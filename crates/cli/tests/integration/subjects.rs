@@ -113,7 +113,7 @@ fn zink(shell: &Shell) {
 
 /// By default the calls are the program's own, and not its driver's.
 fn zink_from_above(shell: &Shell) {
-    let program = format!("{ZINK} glmark2 -s 64x64 -b ideas:nframes=20:duration=1000");
+    let program = format!("{ZINK} glmark2 -s 64x64 -b build:nframes=20:duration=1000");
     let [file] = record(&Display::x11(shell).shell, "run", "", &program).try_into().unwrap();
     let info = shell.info(&file);
     assert!(info["api"] == "gl" && info["devices"].to_string().contains("zink"), "{info}");

@@ -39,7 +39,7 @@ fn check_every_scene(program: &str) {
 /// apitrace replays its own recording of another run.
 fn expect_apitraces_frames(display: &Shell, replayer: &str, api: &str, program: &str) {
     display.succeed("rm -rf theirs ours run.trace && mkdir theirs");
-    display.succeed(&format!("apitrace trace --api {api} -o run.trace {program}"));
+    display.succeed(&format!("apitrace trace --api {api} -o \"$PWD/run.trace\" {program}"));
     display.succeed(&format!("{replayer} --call-nos=false --snapshot-prefix theirs/ --snapshot frame run.trace"));
     record(display, "run", "", program);
     display.succeed("framelens replay run.flens --screenshots ours");
