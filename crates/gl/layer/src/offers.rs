@@ -25,12 +25,20 @@ static LISTS: Mutex<Vec<&'static Offered>> = Mutex::new(Vec::new());
 
 fn offered(context: &mut Context) -> &'static Offered {
     context.offered.get_or_insert_with(|| {
-        let kept = context.driver.extensions.iter().map(String::as_str).filter(|name| !is_hidden(name) && !PROVIDED.contains(name));
+        let kept = context
+            .driver
+            .extensions
+            .iter()
+            .map(String::as_str)
+            .filter(|name| !is_hidden(name) && !PROVIDED.contains(name));
         let names: Vec<&str> = kept.chain(PROVIDED).collect();
         let all = CString::new(names.iter().flat_map(|name| [name, " "]).collect::<String>()).unwrap_or_default();
         let mut lists = LISTS.lock();
         lists.iter().copied().find(|list| list.1 == all).unwrap_or_else(|| {
-            let list = Box::leak(Box::new(Offered(names.into_iter().filter_map(|name| CString::new(name).ok()).collect(), all)));
+            let list = Box::leak(Box::new(Offered(
+                names.into_iter().filter_map(|name| CString::new(name).ok()).collect(),
+                all,
+            )));
             lists.push(list);
             list
         })

@@ -114,13 +114,16 @@ impl Platform {
         let component =
             if wanted.float { egl::COLOR_COMPONENT_TYPE_FLOAT_EXT } else { egl::COLOR_COMPONENT_TYPE_FIXED_EXT };
         let float = self.has("EGL_EXT_pixel_format_float").then_some((egl::COLOR_COMPONENT_TYPE_EXT, component));
-        let required = list(
-            [(egl::SURFACE_TYPE, egl::PBUFFER_BIT), (egl::RENDERABLE_TYPE, egl::OPENGL_ES2_BIT)]
-                .into_iter()
-                .chain(float),
-        );
         let (mut configs, mut count) = (vec![0; 4096], 0);
-        GL.EglChooseConfig(self.display, required.as_ptr(), configs.as_mut_ptr(), configs.len() as i32, &mut count);
+        // A driver may be built without either.
+        for api in [egl::OPENGL_ES2_BIT, egl::OPENGL_BIT] {
+            let required =
+                list([(egl::SURFACE_TYPE, egl::PBUFFER_BIT), (egl::RENDERABLE_TYPE, api)].into_iter().chain(float));
+            GL.EglChooseConfig(self.display, required.as_ptr(), configs.as_mut_ptr(), configs.len() as i32, &mut count);
+            if count > 0 {
+                break;
+            }
+        }
         let sizes = [
             egl::RED_SIZE,
             egl::GREEN_SIZE,

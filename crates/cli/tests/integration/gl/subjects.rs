@@ -37,7 +37,7 @@ fn check_every_scene(program: &str) {
 }
 
 /// apitrace replays its own recording of another run.
-fn expect_apitraces_frames(display: &Shell, replayer: &str, api: &str, program: &str) {
+fn expect_apitraces_frames(display: &Shell, replayer: &str, api: &str, program: &str, skipped: usize) {
     display.succeed("rm -rf theirs ours run.trace && mkdir theirs");
     display.succeed(&format!("apitrace trace --api {api} -o \"$PWD/run.trace\" {program}"));
     display.succeed(&format!("{replayer} --call-nos=false --snapshot-prefix theirs/ --snapshot frame run.trace"));
@@ -45,7 +45,7 @@ fn expect_apitraces_frames(display: &Shell, replayer: &str, api: &str, program: 
     display.succeed("framelens replay run.flens --screenshots ours");
     let (theirs, frames) = (display.succeed("ls theirs/*.png").stdout, display.frames("run.flens").1);
     assert_eq!(theirs.lines().count() as u64, frames, "{program}");
-    for (frame, name) in (1..).zip(theirs.lines()) {
+    for (frame, name) in (1..).zip(theirs.lines()).skip(skipped) {
         display.screenshot("ours", frame).expect_same(&display.picture(name));
     }
 }
@@ -54,7 +54,7 @@ fn compare_every_scene(program: &str, replayer: &str, api: &str) {
     let display = Display::x11(&shell());
     for scene in glmark2_scenes(&display.shell, program) {
         eprintln!("{scene}");
-        expect_apitraces_frames(&display.shell, replayer, api, &with_steady_clock(&scene));
+        expect_apitraces_frames(&display.shell, replayer, api, &with_steady_clock(&scene), 0);
     }
 }
 
@@ -102,7 +102,8 @@ subjects! {
 
     fn godot_as_apitrace_sees_it() {
         let display = Display::x11(&shell().with("FRAMES", "4"));
-        expect_apitraces_frames(&display.shell, "glretrace", "gl", &prepare_godot(&display.shell, "GLES3"));
+        // apitrace draws the splash screen before its window has the right size, and saves junk.
+        expect_apitraces_frames(&display.shell, "glretrace", "gl", &prepare_godot(&display.shell, "GLES3"), 1);
     }
 
     fn mpv() {
