@@ -226,6 +226,12 @@ impl Command {
     }
 }
 
+/// The body of a record that defines commands.
+pub fn definitions(commands: impl IntoIterator<Item = Command>) -> Vec<u8> {
+    let entries: Vec<_> = commands.into_iter().map(|one| format!("[{},{}]", one as u16, one.json())).collect();
+    format!("[{}]", entries.join(",")).into()
+}
+
 impl std::fmt::Debug for Command {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(self.name())

@@ -33,7 +33,7 @@ pub mod glx;
 
 pub use call::{Argument, Call, Plain, Value, bytes_of, put_word};
 pub use commands::{COMMAND_COUNT, Command};
-pub use definition::{Definition, Effect, Length, MAX_PARAMETERS, Parameter, Type};
+pub use definition::{Definition, Effect, Length, MAX_PARAMETERS, Parameter, Type, definitions};
 pub use dispatch::{Gl, Word};
 pub use kind::Kind;
 pub use names::{enum_name, is_hidden};

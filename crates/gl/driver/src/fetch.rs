@@ -76,13 +76,16 @@ impl Driver {
             self.GenProgramPipelines(1, &mut holder);
             self.ActiveShaderProgram(holder, before);
         }
-        let is_feeding =
-            self.integer(gl::TRANSFORM_FEEDBACK_ACTIVE) != 0 && self.integer(gl::TRANSFORM_FEEDBACK_PAUSED) == 0;
-        is_feeding.then(|| self.PauseTransformFeedback());
-        self.UseProgram(program);
-        let result = work();
-        self.UseProgram(before);
-        is_feeding.then(|| self.ResumeTransformFeedback());
+        let subroutines = crate::keyframe::STAGES.map(|(stage, _)| (stage, self.chosen_subroutines(stage)));
+        let result = self.with_feedback_paused(|| {
+            self.UseProgram(program);
+            let result = work();
+            self.UseProgram(before);
+            result
+        });
+        for (stage, chosen) in subroutines.iter().filter(|(_, chosen)| !chosen.is_empty()) {
+            self.UniformSubroutinesuiv(*stage, chosen.len() as i32, chosen.as_ptr());
+        }
         (holder != 0).then(|| self.DeleteProgramPipelines(1, &holder));
         result
     }

@@ -14,6 +14,7 @@ mod formats;
 mod framebuffers;
 mod images;
 mod interface;
+pub mod keyframe;
 mod pictures;
 pub mod pixels;
 pub mod pointers;

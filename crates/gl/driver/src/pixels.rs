@@ -154,7 +154,7 @@ pub const PACK: Store = Store {
 
 /// The pixel-transfer state of a compatibility context, with the values that change nothing.
 #[rustfmt::skip]
-const TRANSFER: [(u32, f32); 14] = [
+pub(crate) const TRANSFER: [(u32, f32); 14] = [
     (gl::MAP_COLOR, 0.0), (gl::MAP_STENCIL, 0.0), (gl::INDEX_SHIFT, 0.0), (gl::INDEX_OFFSET, 0.0),
     (gl::RED_SCALE, 1.0), (gl::GREEN_SCALE, 1.0), (gl::BLUE_SCALE, 1.0), (gl::ALPHA_SCALE, 1.0), (gl::DEPTH_SCALE, 1.0),
     (gl::RED_BIAS, 0.0), (gl::GREEN_BIAS, 0.0), (gl::BLUE_BIAS, 0.0), (gl::ALPHA_BIAS, 0.0), (gl::DEPTH_BIAS, 0.0),

@@ -51,6 +51,7 @@ pub unsafe fn intercept(command: Command, words: &mut [u64]) -> u64 {
         }
         let Some(context) = context::current() else { return };
         let mut context = context.lock();
+        context.catch_up();
         if route.is_plain {
             call.pass();
             if context.keeps_calls() {

@@ -3,10 +3,14 @@
 use crate::context::Context;
 use crate::loading::name_called_functions;
 use crate::session::Session;
+use crate::{buffers, keyframes};
 use framelens_recorder::{Due, Moment};
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// How long a call of another thread may take. After that we try again at the next chance.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 thread_local!(static LENT: Cell<*mut Context> = const { Cell::new(std::ptr::null_mut()) });
 
@@ -47,24 +51,45 @@ pub unsafe fn finish_frame(session: &Session, mut context: Option<&mut Context>)
     });
 }
 
-/// Does whatever is due.
+fn due(session: &Session, is_blocked: bool) -> Option<Due> {
+    let moment = Moment { is_blocked, before_work: true, allocated_bytes: 0 };
+    session.record(|recorder| Ok(recorder.schedule.due(&recorder.stream, moment))).flatten()
+}
+
+/// Does whatever is due. After a segment has closed, the next may open at once.
 pub unsafe fn step(session: &Session, context: Option<&mut Context>) {
-    let (began, context) = (Instant::now(), or_lent(context));
-    let moment = Moment {
-        is_blocked: context.as_ref().is_some_and(|context| !context.is_at_rest()),
-        before_work: true,
-        allocated_bytes: 0,
-    };
-    let Some(due) = session.record(|recorder| Ok(recorder.schedule.due(&recorder.stream, moment))).flatten() else {
-        return;
-    };
-    if let Some(context) = context.filter(|_| due == Due::Close) {
+    let mut context = or_lent(context);
+    while due(session, context.as_ref().is_some_and(|context| !context.is_at_rest())).is_some()
+        && act(session, context.as_deref_mut()) == Some(Due::Close)
+    {}
+}
+
+/// Stops every context, and then does what is still due.
+unsafe fn act(session: &Session, mut current: Option<&mut Context>) -> Option<Due> {
+    let (began, own) = (Instant::now(), current.as_ref().map(|context| context.id));
+    let shared = session.record(|recorder| Ok(recorder.contexts.clone()))?;
+    let others = shared.iter().filter(|&(&id, _)| Some(id) != own);
+    let mut others = others.map(|(_, other)| other.try_lock_for(PATIENCE)).collect::<Option<Vec<_>>>()?;
+    let due = due(session, false).filter(|&due| due == Due::Close || others.iter().all(|other| other.is_at_rest()))?;
+    if let Some(context) = current.as_deref_mut() {
+        // A replay from the last keyframe skips this one, and so needs the description too.
+        context.catch_up();
         context.collect_pictures(0);
+    }
+    for context in others.iter_mut().map(|other| &mut **other).chain(current.as_deref_mut()) {
+        buffers::push(context);
         context.flush();
+        context.may_be_awaited = true;
+        context.last_target.take_if(|_| due == Due::Open);
     }
     session.record(|recorder| {
-        recorder.schedule.done(due, None, began, &mut recorder.stream);
+        // Another thread may have made a context while we waited.
+        if !recorder.contexts.keys().eq(shared.keys()) {
+            return Ok(None);
+        }
+        let keyframe = (due != Due::Close).then(|| keyframes::take(session, recorder, current.as_deref()));
+        recorder.schedule.done(due, keyframe, began, &mut recorder.stream);
         session.is_recording.store(recorder.stream.is_recording(), Relaxed);
-        Ok(())
-    });
+        Ok(Some(due))
+    })?
 }

@@ -35,6 +35,8 @@ pub struct Context {
     pub list_unpack: Vec<(u32, i32)>,
     /// Between `glBegin` and `glEnd`, where the driver answers no query.
     pub in_primitive: bool,
+    /// A keyframe may have missed this context, its share group or its drawable.
+    pub may_be_awaited: bool,
     pub arrays: ClientArrays,
     pub pictures: Pictures,
     pub draw_framebuffer: u32,
@@ -86,6 +88,7 @@ impl Context {
             compiling: None,
             list_unpack: Vec::new(),
             in_primitive: false,
+            may_be_awaited: false,
             arrays: ClientArrays::default(),
             pictures: Pictures::default(),
             draw_framebuffer: 0,

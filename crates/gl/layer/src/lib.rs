@@ -11,6 +11,7 @@ mod context;
 mod drawables;
 mod encode;
 mod fonts;
+mod keyframes;
 mod loading;
 mod mapped;
 mod offers;

@@ -7,10 +7,10 @@ use crate::window_system::Handles;
 use framelens_file::Head;
 use framelens_file::settings::Settings;
 use framelens_gl_api::{Call, Command};
-use framelens_gl_state::{Id, State};
+use framelens_gl_state::{Id, Part, State};
 use framelens_recorder::{PageWatcher, Schedule, Stream, thread_number};
 use framelens_schema::Malformed;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -20,6 +20,8 @@ pub struct Recorder {
     pub state: State,
     /// Those that have been current, and have not gone.
     pub contexts: BTreeMap<Id, SharedContext>,
+    /// What the latest keyframe has missed so far.
+    pub awaited: BTreeSet<Part>,
     pub handles: Handles,
     pub mapped: Mapped,
     pub pictures_taken: u64,
@@ -32,6 +34,7 @@ impl Recorder {
             stream,
             state: State::default(),
             contexts: BTreeMap::new(),
+            awaited: BTreeSet::new(),
             handles: Handles::default(),
             mapped: Mapped::new(watcher),
             pictures_taken: 0,
@@ -41,7 +44,7 @@ impl Recorder {
     /// Puts a command's definition into the stream, unless the open segment has it.
     pub fn describe(&mut self, shared: &OpenGl, command: Command) {
         if self.stream.is_recording() && !shared.described[command as usize].swap(true, Relaxed) {
-            self.stream.append(&Head::Definitions, format!("[[{},{}]]", command as u16, command.json()).as_bytes());
+            self.stream.append(&Head::Definitions, &framelens_gl_api::definitions([command]));
         }
     }
 

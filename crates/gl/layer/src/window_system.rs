@@ -175,6 +175,7 @@ fn sweep(session: &Session, recorder: &mut Recorder) -> Result<(), Malformed> {
 unsafe fn present(session: &Session, call: &mut Passing) {
     let mut context = context::current().map(Mutex::lock);
     if let Some(context) = context.as_deref_mut() {
+        context.catch_up();
         buffers::push(context);
         if context.surfaces.draw.is_some_and(|draw| [draw.handle, draw.native].contains(&call.words[1])) {
             context.take_picture_of_window();
@@ -255,7 +256,7 @@ unsafe fn introduce(session: &'static Session, id: Id, group: Id, has_drawable: 
 
 unsafe fn attach(context: &mut Context, system: System, display: u64, [draw, read]: [Option<Surface>; 2]) {
     let ids = |surfaces: [Option<Surface>; 2]| surfaces.map(|surface| surface.map_or(0, |surface| surface.id));
-    (context.surfaces.system, context.surfaces.display) = (system, display);
+    (context.surfaces.system, context.surfaces.display, context.may_be_awaited) = (system, display, true);
     if ids([draw, read]) == ids([context.surfaces.draw, context.surfaces.read]) {
         return context.check_sizes_now_and_then();
     }

@@ -40,7 +40,7 @@ impl Backend for OpenGl {
         }
     }
 
-    fn trim(&self, _job: Job, _frames: FrameRange, _request: &Trim) -> Result {
-        Err(unsupported("this framelens cannot trim a capture of OpenGL"))
+    fn trim(&self, job: Job, frames: FrameRange, request: &Trim) -> Result {
+        crate::trim::run(job, frames, request)
     }
 }

@@ -8,6 +8,7 @@ mod answers;
 mod backend;
 mod capture;
 mod edit;
+mod checkpoint;
 mod executor;
 mod frame;
 mod platform;
@@ -17,6 +18,7 @@ mod shading;
 mod stage;
 mod stopwatch;
 mod views;
+mod trim;
 
 pub use backend::OpenGl;
 

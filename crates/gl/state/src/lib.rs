@@ -3,10 +3,12 @@
 //! The layer and a replay both give it the program's calls, with the program's own names. It cannot see errors, so
 //! an object here may be one that the driver refused to make.
 
+mod keyframes;
 mod lists;
 mod objects;
 mod programs;
 
+pub use keyframes::{Description, Part, Storage, Unqueried};
 pub use lists::{List, is_compiled};
 pub use objects::{Key, Object};
 pub use programs::{Linked, LinkedStage, Program, Shader, ShaderCode};
@@ -14,7 +16,7 @@ pub use programs::{Linked, LinkedStage, Program, Shader, ShaderCode};
 use framelens_gl_api::{Call, Command, Effect, Kind, added, gl};
 use framelens_schema::Malformed;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Contexts, share groups and drawables count from 1.
 pub type Id = u64;
@@ -36,6 +38,7 @@ pub struct Context {
     pub compiling: Option<lists::Compiling>,
     /// The labels of the open debug groups, outermost first.
     pub groups: Vec<String>,
+    pub unqueried: Unqueried,
     /// It comes before the call that links.
     pub next_interface: Option<added::Interface>,
 }
@@ -47,6 +50,10 @@ pub struct State {
     pub objects: FxHashMap<Key, Object>,
     /// The strings of ARB_shading_language_include, by share group and name.
     pub includes: BTreeMap<(Id, String), String>,
+    /// The parts that the keyframe could not reach, until their descriptions come.
+    pub awaited: BTreeSet<Part>,
+    /// Between the markers of such a description.
+    pub description: Option<Description>,
     /// The programs whose binaries were fetched, by the binary's checksum.
     binaries: FxHashMap<u64, std::sync::Arc<Linked>>,
 }
@@ -63,6 +70,7 @@ impl State {
     pub fn follows(command: Command) -> bool {
         use Command::*;
         command.effect() == Effect::Added
+            || keyframes::follows(command)
             || objects::follows(command)
             || programs::follows(command)
             || matches!(
@@ -103,6 +111,10 @@ impl State {
 
     pub fn apply(&mut self, id: Id, call: &Call) -> Result<(), Malformed> {
         use Command::*;
+        if self.skips(call) {
+            return Ok(());
+        }
+        self.follow_descriptions(id, call);
         match call.command {
             AddedContext => self.contexts.entry(id).or_default().description = added::described(call)?,
             AddedDrawable => _ = self.drawables.insert(call.get(0), added::described(call)?),
@@ -137,6 +149,7 @@ impl State {
             NewList | EndList | DeleteLists | GenLists => self.follow_lists(id, call),
             _ => {}
         }
+        is_executed.then(|| self.follow_unqueried(id, call));
         self.follow_objects(id, call);
         self.follow_programs(id, call);
         if self.objects.len() > MAX_OBJECTS {

@@ -1,7 +1,8 @@
 //! Which objects exist.
 
-use crate::{Id, List, Program, Shader, State};
+use crate::{Id, List, Program, Shader, State, Storage};
 use framelens_gl_api::{Call, Command, Effect, Kind, Type, gl};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// An object by the program's name for it. A name that is deleted and made again gives the same key.
@@ -39,11 +40,30 @@ pub struct Object {
     pub shader: Option<Box<Shader>>,
     pub program: Option<Box<Program>>,
     pub list: Option<Arc<List>>,
+    pub storage: Storage,
+    /// The compressed blocks of a texture that its driver cannot read, by face and level.
+    pub uploads: BTreeMap<(u32, u32), Arc<Vec<u8>>>,
 }
 
 impl Object {
     pub(crate) fn new(made_by: Command) -> Self {
-        Object { made_by, target: 0, label: None, active_program: 0, shader: None, program: None, list: None }
+        Object {
+            made_by,
+            target: 0,
+            label: None,
+            active_program: 0,
+            shader: None,
+            program: None,
+            list: None,
+            storage: Storage::Own,
+            uploads: BTreeMap::new(),
+        }
+    }
+
+    /// Whether it is a shader or a program that lasts only while it is in use, if it lasts at all.
+    pub fn is_deleted(&self) -> bool {
+        self.shader.as_ref().is_some_and(|one| one.is_deleted)
+            || self.program.as_ref().is_some_and(|one| one.is_deleted)
     }
 }
 

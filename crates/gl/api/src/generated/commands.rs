@@ -161,6 +161,8 @@ EglWaitGL,
 EglWaitNative,
 EglWaitSync,
 EglWaitSyncKHR,
+AddedAwait,
+AddedBeginDescription,
 AddedBufferReadback,
 AddedBufferWrite,
 AddedClientArrays,
@@ -168,11 +170,15 @@ AddedContext,
 AddedDestroyContext,
 AddedDestroyDrawable,
 AddedDrawable,
+AddedEndDescription,
+AddedFeedbackCount,
 AddedInterface,
 AddedMakeCurrent,
 AddedPicture,
 AddedPixelStore,
+AddedQueryResult,
 AddedReadback,
+AddedTexels,
 Accum,
 AccumxOES,
 AcquireKeyedMutexWin32EXT,
@@ -3596,7 +3602,7 @@ GlxWaitVideoSyncSGI,
 GlxWaitX,
 }
 
-pub const COMMAND_COUNT: usize = 3590;
+pub const COMMAND_COUNT: usize = 3596;
 
 #[macro_export]
 macro_rules! recorded_commands { ($each:ident) => { $each! {

@@ -34,7 +34,7 @@ impl Executor {
     }
 
     #[inline]
-    pub(super) unsafe fn end_isolation(&mut self, driver: &Driver) {
+    pub unsafe fn end_isolation(&mut self, driver: &Driver) {
         if let Some(object) = self.contexts.get_mut(&self.current).and_then(|live| live.isolated_from.take()) {
             driver.PopClientAttrib();
             (object != 0).then(|| driver.BindVertexArray(object));

@@ -10,7 +10,8 @@ use std::rc::Rc;
 
 #[derive(Default)]
 pub(super) struct Live {
-    handle: usize,
+    pub handle: usize,
+    pub filler: Option<super::fill::Filler>,
     driver: Option<Rc<Driver>>,
     pub has_only_front: bool,
     /// The bytes of the client arrays that were last set.
@@ -19,6 +20,13 @@ pub(super) struct Live {
     pub isolated_from: Option<u32>,
     /// Feedback buffers, and selection buffers.
     pub retained: [Vec<Vec<u32>>; 2],
+}
+
+impl Live {
+    unsafe fn destroy(&self, platform: &crate::platform::Platform) {
+        self.filler.iter().for_each(|filler| platform.destroy_context(filler.handle));
+        platform.destroy_context(self.handle);
+    }
 }
 
 impl Executor {
@@ -119,7 +127,7 @@ impl Executor {
             Command::AddedDestroyContext => {
                 let id = call.get(0);
                 self.release();
-                self.contexts.remove(&id).inspect(|live| self.platform.destroy_context(live.handle));
+                self.contexts.remove(&id).inspect(|live| live.destroy(&self.platform));
                 let others = self.state.contexts.iter().filter(|&(&other, _)| other != id);
                 let groups: Vec<Id> = others.map(|(_, other)| other.description.group).collect();
                 self.editor.keep_groups(&groups);
@@ -137,7 +145,7 @@ impl Drop for Executor {
         // SAFETY: an executor stays on the thread that made it, and the handles are its own.
         unsafe {
             self.platform.release();
-            self.contexts.values().for_each(|live| self.platform.destroy_context(live.handle));
+            self.contexts.values().for_each(|live| live.destroy(&self.platform));
             self.surfaces.values().for_each(|&surface| self.platform.destroy_surface(surface));
         }
     }

@@ -7,9 +7,12 @@ mod arguments;
 mod client_arrays;
 mod contexts;
 mod editing;
+mod fill;
+mod keyframes;
 mod names;
 mod programs;
 
+pub use keyframes::context_of;
 pub use names::Names;
 
 use crate::edit::Editor;
@@ -33,6 +36,7 @@ pub struct Executor {
     pub current: Id,
     /// Whether to repeat the program's readbacks, so that they can be compared.
     pub compares: bool,
+    pub checkpoint: Option<Box<crate::checkpoint::Checkpoint>>,
     platform: Platform,
     contexts: FxHashMap<Id, contexts::Live>,
     surfaces: FxHashMap<Id, usize>,
@@ -71,6 +75,7 @@ impl Executor {
             editor: Editor::default(),
             current: 0,
             compares: false,
+            checkpoint: None,
             platform,
             contexts: FxHashMap::default(),
             surfaces: FxHashMap::default(),
@@ -113,6 +118,10 @@ impl Executor {
 
     /// Makes one of a context's calls.
     pub unsafe fn execute(&mut self, context: Id, call: &Call) -> Result<Option<Compared>> {
+        if self.state.skips(call) {
+            return Ok(None);
+        }
+        self.save_before(context, call)?;
         let mut compared = None;
         match call.command.effect() {
             // llvmpipe 22 lets a write to a storage buffer overtake a draw that reads it.
@@ -155,6 +164,13 @@ impl Executor {
         match call.command {
             Command::AddedReadback => self.next_readback = Some(call.get(0)),
             Command::AddedPixelStore => self.make_current(context)?.PixelStorei(call.get(0), call.get(1)),
+            Command::AddedTexels => self.fill(context, call)?,
+            Command::AddedFeedbackCount => self.make_current(context)?.count_in_feedback(call.get(0)),
+            Command::AddedQueryResult => self.make_current(context)?.count_in_query(
+                self.real(Kind::Query, call.get(0)),
+                call.get(1),
+                call.get(2),
+            ),
             Command::AddedClientArrays => self.set_client_arrays(context, call)?,
             Command::AddedBufferWrite => {
                 let driver = self.make_current(context)?;
