@@ -17,8 +17,8 @@ mod scratch;
 mod shading;
 mod stage;
 mod stopwatch;
-mod views;
 mod trim;
+mod views;
 
 pub use backend::OpenGl;
 

@@ -9,8 +9,8 @@ mod changes;
 mod rewind;
 mod save;
 
-use crate::executor::Executor;
-use crate::{Result, unsupported};
+use crate::Result;
+use crate::executor::{Accumulation, Executor};
 use framelens_gl_api::{COMMAND_COUNT, Call};
 use framelens_gl_driver::keyframe::Keyframe;
 use framelens_gl_state::{Id, Key, State};
@@ -30,6 +30,7 @@ pub struct Checkpoint {
     start: State,
     /// The state of each context, and the contents of each drawable.
     contexts: Keyframe,
+    accumulations: FxHashMap<Id, Accumulation>,
     saved: FxHashMap<(Key, Extent), Keyframe>,
     /// Once any shared object is saved whole: the objects that refer to each, and those containers' descriptions.
     referrers: Option<save::Referrers>,
@@ -39,21 +40,24 @@ pub struct Checkpoint {
     begun: FxHashSet<Key>,
     /// By command, as far as they have been met.
     changes: Vec<Option<changes::Change>>,
-    is_sealed: bool,
 }
 
 impl Executor {
+    /// The executor must be at rest.
     pub unsafe fn take_checkpoint(&mut self) -> Result {
         self.checkpoint = None;
-        if !self.is_at_rest() {
-            return Err(unsupported(
-                "this frame starts while another thread is inside glBegin or glNewList: open the one before or after",
-            ));
-        }
         let (saved, referrers, drawn_to, begun, contexts) = Default::default();
         let (start, changes) = (self.state.clone(), vec![None; COMMAND_COUNT]);
-        let mut checkpoint =
-            Checkpoint { start, contexts, saved, referrers, drawn_to, begun, changes, is_sealed: false };
+        let mut checkpoint = Checkpoint {
+            start,
+            contexts,
+            accumulations: self.accumulations.clone(),
+            saved,
+            referrers,
+            drawn_to,
+            begun,
+            changes,
+        };
         for context in self.state.contexts.keys().copied().collect::<Vec<_>>() {
             self.make_current(context)?;
             self.describe(&self.state, context, &mut checkpoint.contexts, |describer| {
@@ -69,15 +73,10 @@ impl Executor {
         Ok(())
     }
 
-    /// The frame has run to its end, so all that it changes is saved.
-    pub fn seal_checkpoint(&mut self) {
-        self.checkpoint.iter_mut().for_each(|checkpoint| checkpoint.is_sealed = true);
-    }
-
     /// Comes before each of the frame's calls.
     #[inline]
     pub unsafe fn save_before(&mut self, context: Id, call: &Call) -> Result {
-        let Some(mut checkpoint) = self.checkpoint.take_if(|checkpoint| !checkpoint.is_sealed) else { return Ok(()) };
+        let Some(mut checkpoint) = self.checkpoint.take() else { return Ok(()) };
         let result = checkpoint.before(self, context, call);
         self.checkpoint = Some(checkpoint);
         result

@@ -92,7 +92,7 @@ impl Checkpoint {
             context_of(start, key).inspect(|&context| ends.delete(context, key, object));
         }
         executor.run_description(&ends)?;
-        executor.state = start.clone();
+        (executor.state, executor.accumulations) = (start.clone(), self.accumulations.clone());
         Ok(())
     }
 }

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 const ONE: f32 = i16::MAX as f32;
 
-#[derive(Default)]
-pub(super) struct Accumulation {
+#[derive(Default, Clone)]
+pub struct Accumulation {
     size: [usize; 2],
     pixels: Vec<[i16; 4]>,
 }

@@ -12,6 +12,7 @@ mod keyframes;
 mod names;
 mod programs;
 
+pub use accumulation::Accumulation;
 pub use keyframes::context_of;
 pub use names::Names;
 
@@ -40,7 +41,7 @@ pub struct Executor {
     platform: Platform,
     contexts: FxHashMap<Id, contexts::Live>,
     surfaces: FxHashMap<Id, usize>,
-    accumulations: FxHashMap<Id, accumulation::Accumulation>,
+    pub accumulations: FxHashMap<Id, Accumulation>,
     /// The current context's, once it has been made current with the drawables that the state names.
     driver: Option<Rc<Driver>>,
     /// Which commands the state follows, as far as they have been met.

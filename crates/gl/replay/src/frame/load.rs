@@ -54,6 +54,9 @@ struct Builder<'a> {
 
 impl Followed {
     fn follow(&mut self, context: Id, call: &Call, is_before_frame: bool) -> Result {
+        if self.state.skips(call) {
+            return Ok(());
+        }
         let own = self.state.contexts.get(&context);
         let is_compiling = own.is_some_and(|own| own.compiling.is_some());
         if !(own.is_some_and(|own| own.only_compiles()) && is_compiled(call.command)) {
@@ -129,6 +132,12 @@ impl Builder<'_> {
         let mut pending = self.pending.remove(&context).unwrap_or_default();
         for one in spans(body, whole) {
             let (call, span) = one.map_err(malformed)?;
+            // What a keyframe had missed is described here, by calls that are no events.
+            if self.followed.state.description.is_some() {
+                (!self.followed.state.skips(&call)).then(|| self.step(context, Work::Plain, Span::default(), span));
+                self.followed.follow(context, &call, true)?;
+                continue;
+            }
             self.note_deletions(context, &call);
             self.add(context, &mut pending, &call, span)?;
         }

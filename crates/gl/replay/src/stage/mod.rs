@@ -30,10 +30,10 @@ pub use vertices::{Data, Source};
 use crate::capture::Capture;
 use crate::executor::Executor;
 use crate::frame::{Frame, Span, Work};
-use crate::{Result, bad_request, malformed};
+use crate::{Result, bad_request};
 use framelens_engine::{Files, Placed};
 use framelens_file::Head;
-use framelens_gl_api::{Call, Command, Kind, call};
+use framelens_gl_api::{Command, Kind, call};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::{Id, Key};
 use framelens_query::{Edit, EventKind};
@@ -46,11 +46,24 @@ pub struct Stage {
     pub splits: bool,
     /// How many steps are done. Absent once the GPU holds something else.
     position: Option<usize>,
+    /// All calls before a frame that starts inside `glBegin` or `glNewList`, where no checkpoint can be taken.
     start: Vec<(Id, Vec<u8>)>,
     reflections: reflection::Reflections,
     survey: Option<Rc<Survey>>,
     /// A step of immediate mode, and the attributes that its first vertex started from.
     inherited: Option<(usize, vertices::Currents)>,
+}
+
+fn logs_before(files: &Files, frame: u32) -> Result<Vec<(Id, Vec<u8>)>> {
+    let (mut capture, mut logs) = (Capture::at(files, frame)?, Vec::new());
+    while let Some(Placed { record, frame: number, in_keyframe }) = capture.next()? {
+        match record.head {
+            Head::Commands { .. } | Head::FrameEnd { .. } if number >= frame && !in_keyframe => break,
+            Head::Commands { owner, .. } => logs.push((owner, record.body.to_vec())),
+            _ => {}
+        }
+    }
+    Ok(logs)
 }
 
 impl Stage {
@@ -69,11 +82,7 @@ impl Stage {
             match record.head {
                 Head::Commands { .. } | Head::FrameEnd { .. } if number >= frame.number && !in_keyframe => break,
                 Head::Commands { owner, .. } => match edited.turn(&mut stage, number, in_keyframe)? {
-                    Turn::Plain => {
-                        stage.start.push((owner, record.body.to_vec()));
-                        Call::all_in(record.body)
-                            .try_for_each(|call| stage.executor.execute(owner, &call.map_err(malformed)?).map(drop))?
-                    }
+                    Turn::Plain => stage.executor.run_log(owner, record.body)?,
                     Turn::Steps => stage.run_edited()?,
                     Turn::Done => {}
                 },
@@ -81,21 +90,25 @@ impl Stage {
             }
         }
         stage.executor.editor.forget_edits();
+        if stage.executor.is_at_rest() {
+            stage.executor.take_checkpoint()?;
+        } else {
+            stage.start = logs_before(files, frame.number)?;
+        }
         Ok(Stage { frame, ..stage })
     }
 
     unsafe fn rewind(&mut self) -> Result {
+        if self.start.is_empty() {
+            return self.executor.rewind();
+        }
         for id in Vec::from_iter(self.executor.state.contexts.keys().copied()) {
             self.executor.execute(0, &call!(AddedDestroyContext(id)))?;
         }
         for id in Vec::from_iter(self.executor.state.drawables.keys().copied()) {
             self.executor.execute(0, &call!(AddedDestroyDrawable(id)))?;
         }
-        for (owner, log) in &self.start {
-            Call::all_in(log)
-                .try_for_each(|call| self.executor.execute(*owner, &call.map_err(malformed)?).map(drop))?;
-        }
-        Ok(())
+        self.start.iter().try_for_each(|(context, log)| self.executor.run_log(*context, log))
     }
 
     /// Makes the next seek start from the frame's start.
