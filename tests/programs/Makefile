@@ -40,6 +40,7 @@ $(GL_PROGRAMS): $(OUT)/gl_%: gl/%.c | $(GENERATED)
 GL_LIBRARIES = -lEGL -lOpenGL
 $(OUT)/gl_es: GL_LIBRARIES = -lEGL -lGLESv2
 $(OUT)/gl_window: GL_LIBRARIES = -lEGL -lGL -lX11 -lwayland-client -lwayland-egl
+$(OUT)/gl_old_state: GL_LIBRARIES = -lEGL -lGL
 $(OUT)/gl_old_window: GL_LIBRARIES = -lGL -lX11
 $(OUT)/gl_asks: GL_LIBRARIES += -lvulkan
 $(OUT)/gl_loading: GL_LIBRARIES = -Wl,--enable-new-dtags,-rpath,'$$ORIGIN/plug-ins'
