@@ -219,6 +219,7 @@ unsafe fn after(context: &mut Context, route: &Route, call: &mut Passing, start:
             let recorded = Call::all_in(&context.log[start..]).flatten().next();
             marker = recorded.and_then(|recorded| Marker::of(&recorded.text(recorded.values.len() - 1)));
         }
+        _ if route.unpacks && context.driver.es => context.keep_upload(call.view()),
         _ if route.sets_array && !context.in_primitive => context.see_pointer(call.view()),
         _ if route.definition.effect == Effect::Read => buffers::pull(context, false),
         _ => {}

@@ -5,8 +5,9 @@ use crate::context::Context;
 use crate::recorder::Recorder;
 use crate::session::Session;
 use framelens_file::Head;
-use framelens_gl_api::{Command, gl};
+use framelens_gl_api::{Command, Kind, gl};
 use framelens_gl_driver::keyframe::{Describer, Keyframe, SameNames};
+use framelens_gl_driver::pointers::Words;
 use framelens_gl_state::Part;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -49,6 +50,16 @@ impl Context {
     pub unsafe fn catch_up(&mut self) {
         if self.may_be_awaited {
             self.describe_late();
+        }
+    }
+
+    pub unsafe fn keep_upload(&self, call: Words) {
+        if let Some(upload) = self.driver.upload_to_keep(call) {
+            self.session.record(|recorder| {
+                let key = recorder.state.key(self.id, Kind::Texture, upload.texture);
+                recorder.state.objects.entry(key).and_modify(|texture| upload.keep_in(texture));
+                Ok(())
+            });
         }
     }
 

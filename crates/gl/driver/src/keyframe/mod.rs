@@ -19,6 +19,7 @@ mod settings;
 mod stacks;
 mod textures;
 mod uniforms;
+mod uploads;
 
 pub use bindings::{FEEDBACK_BUFFERS, IndexedTarget, SHADER_BUFFERS};
 pub(crate) use containers::STAGES;

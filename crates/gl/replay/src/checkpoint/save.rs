@@ -23,7 +23,7 @@ fn holds_others(key: Key, object: &Object) -> bool {
 
 impl Executor {
     /// The object that has a name of the driver's in the current context.
-    pub(super) fn recorded_key(&self, kind: Kind, real: u32) -> Key {
+    pub fn recorded_key(&self, kind: Kind, real: u32) -> Key {
         self.key(kind, self.names.recorded(self.key(kind, real)).unwrap_or(0))
     }
 }

@@ -58,6 +58,10 @@ impl Executor {
     pub unsafe fn issue(&mut self, driver: &Driver, call: &Call) -> Result<u64> {
         let Some(words) = self.translate(driver, call)? else { return Ok(0) };
         let (result, definition) = (driver.invoke(call.command, &words), call.command.definition());
+        if let Some(upload) = driver.upload_to_keep(Words { command: call.command, words: &words }) {
+            let key = self.recorded_key(Kind::Texture, upload.texture);
+            self.state.objects.entry(key).and_modify(|texture| upload.keep_in(texture));
+        }
         if definition.returns == Some(Type::Name(Kind::Program)) && call.result != 0 {
             self.names.insert(self.key(Kind::Program, call.result as u32), result as u32);
         } else if let Some(last) =
