@@ -6,7 +6,7 @@ use crate::platform::Platform;
 use crate::player::Player;
 use crate::stage::{EditedFrames, Stage};
 use crate::views::OpenFrame;
-use crate::{Result, unsupported};
+use crate::Result;
 use framelens_engine::{Backend, CallList, Job, LiveFrame, Records};
 use framelens_file::settings::Api;
 use framelens_query::{Edit, FrameRange, Replay, Replies, Reply, Trim};
