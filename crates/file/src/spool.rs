@@ -3,13 +3,13 @@
 //! It is a ring in a shared file. A record leaves the ring only once it is in the capture, so when the program is
 //! killed, another process can finish the capture from what the ring still holds.
 
-use crate::{Error, Outline, Writer};
+use crate::{Error, Head, Outline, Writer};
 use memmap2::{MmapOptions, MmapRaw};
 use rustix::fs::{FallocateFlags, FlockOperation};
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering::*};
 
 pub const CAPACITY: usize = 16 << 20;
 /// A value of [`Status::save`]: the unfinished frame matters too, because the device was lost in it.
@@ -41,6 +41,41 @@ pub struct Status {
     pub save: AtomicU32,
     /// Not zero while the flight recorder holds something that must be saved if the program ends now.
     pub save_at_exit: AtomicU32,
+    pub tail: Tail,
+}
+
+const _: () = assert!(size_of::<Status>() <= STATUS_BYTES);
+
+/// A copy of the calls that one thread has gathered and not yet pushed, which is far cheaper to keep up than the
+/// ring. If the driver crashes, the call that did it is here.
+#[repr(C)]
+pub struct Tail {
+    owner: AtomicU64,
+    thread: AtomicU32,
+    length: AtomicU32,
+    bytes: [AtomicU8; 3840],
+}
+
+impl Tail {
+    /// `log` is what it was last given and more, unless it has been cleared since. False if that does not fit.
+    #[inline]
+    pub fn extend_to(&self, log: &[u8], identify: impl FnOnce() -> (u32, u64)) -> bool {
+        let known = self.length.load(Relaxed) as usize;
+        let Some((to, new)) = self.bytes.get(known..log.len()).zip(log.get(known..)) else { return false };
+        if known == 0 {
+            let (thread, owner) = identify();
+            self.thread.store(thread, Relaxed);
+            self.owner.store(owner, Relaxed);
+        }
+        // SAFETY: atomics may be written through a shared reference, and are read only once this process has ended.
+        unsafe { to.as_ptr().cast::<u8>().cast_mut().copy_from_nonoverlapping(new.as_ptr(), new.len()) };
+        self.length.store(log.len() as u32, Release);
+        true
+    }
+
+    pub fn clear(&self) {
+        self.length.store(0, Release);
+    }
 }
 
 pub struct Spool {
@@ -158,7 +193,15 @@ impl Spool {
         }
         let mut writer = Writer::resume(capture, &outline)?;
         self.drain(&mut writer, &mut Vec::new())?;
-        let status = self.status();
+        let (status, tail) = (self.status(), &self.status().tail);
+        let log: Vec<u8> =
+            tail.bytes.iter().take(tail.length.load(Acquire) as usize).map(|byte| byte.load(Relaxed)).collect();
+        if !log.is_empty() && status.stopped.load(Acquire) == 0 {
+            writer
+                .write(&Head::Commands { thread: tail.thread.load(Relaxed), owner: tail.owner.load(Relaxed) }, &log)?;
+            writer.flush()?;
+            tail.clear();
+        }
         if status.stopped.load(Acquire) == 0 && (exited || status.open_connections.load(Acquire) == 0) {
             writer.finish()?;
         }

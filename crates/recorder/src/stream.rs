@@ -72,6 +72,11 @@ impl Stream {
         self.shared.spool.status()
     }
 
+    /// For use without the stream's lock. It keeps the spool for as long as the process lives.
+    pub fn lasting_status(&self) -> &'static Status {
+        Box::leak(Box::new(Arc::clone(&self.shared))).spool.status()
+    }
+
     pub fn has_stopped(&self) -> bool {
         self.saver.is_none()
             || self.generation != threads::process_generation()

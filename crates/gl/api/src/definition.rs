@@ -167,7 +167,8 @@ struct Parsed {
 static PARSED: [OnceLock<Box<Parsed>>; COMMAND_COUNT] = [const { OnceLock::new() }; _];
 
 fn name_in(line: &str) -> &str {
-    line.split('"').nth(3).unwrap_or_default()
+    let rest = &line[r#"{"name":""#.len()..];
+    &rest[..rest.bytes().position(|byte| byte == b'"').unwrap_or(0)]
 }
 
 impl Command {
@@ -219,10 +220,11 @@ impl Command {
         self.parsed().original
     }
 
-    /// One bit for each parameter that is passed as a float.
+    /// One bit for each parameter that is passed as a float, and what comes back.
     #[inline]
-    pub(crate) fn floats(self) -> u16 {
-        self.parsed().floats
+    pub(crate) fn passing(self) -> (u16, Option<&'static Type>) {
+        let parsed = self.parsed();
+        (parsed.floats, parsed.definition.returns.as_ref())
     }
 }
 
@@ -246,7 +248,7 @@ mod tests {
     fn every_command_is_found_by_name_and_fits_a_raw_call() {
         for command in (0..).map_while(Command::from_number) {
             assert_eq!(Command::named(&command.definition().name), Some(command));
-            assert!(command.definition().parameters.len() <= MAX_PARAMETERS && command.floats().count_ones() <= 8);
+            assert!(command.definition().parameters.len() <= MAX_PARAMETERS && command.passing().0.count_ones() <= 8);
             let original = command.original();
             assert!(original.original() == original && command.definition().reads_same_bytes(original.definition()));
         }

@@ -82,13 +82,31 @@ impl Gl {
     ///
     /// # Safety
     /// See the crate's contract.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn invoke(&self, command: Command, words: &[u64]) -> u64 {
+        type Short = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64) -> u64;
+        let (function, (floats, returns)) = (self.function(command), command.passing());
+        let at = |place| words.get(place).copied().unwrap_or(0);
+        let result = match words.len() {
+            ..=6 if floats == 0 => {
+                transmute::<*const c_void, Short>(function)(at(0), at(1), at(2), at(3), at(4), at(5))
+            }
+            _ => Self::invoke_any(function, floats, words),
+        };
+        // The register's other bits hold junk.
+        match returns {
+            None => 0,
+            Some(of) if of.is_signed() && of.bytes() == 4 => (result as i32).to_word(),
+            Some(of) => result & u64::MAX >> (64 - 8 * of.bytes()),
+        }
+    }
+
+    unsafe fn invoke_any(function: *const c_void, float_places: u16, words: &[u64]) -> u64 {
         type W = u64;
         type F = f64;
         #[rustfmt::skip]
         type Any = unsafe extern "C" fn(W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, F, F, F, F, F, F, F, F) -> W;
-        let (mut w, mut f, float_places) = ([0; MAX_PARAMETERS], [0.0; 8], command.floats());
+        let (mut w, mut f) = ([0; MAX_PARAMETERS], [0.0; 8]);
         let (mut integers, mut floats) = (0, 0);
         for (place, &word) in words.iter().enumerate() {
             if float_places >> place & 1 == 0 {
@@ -100,16 +118,11 @@ impl Gl {
             }
         }
         #[rustfmt::skip]
-        let result = transmute::<*const c_void, Any>(self.function(command))(
+        let result = transmute::<*const c_void, Any>(function)(
             w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14], w[15],
             f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7],
         );
-        // The register's other bits hold junk.
-        match &command.definition().returns {
-            None => 0,
-            Some(of) if of.is_signed() && of.bytes() == 4 => (result as i32).to_word(),
-            Some(of) => result & u64::MAX >> (64 - 8 * of.bytes()),
-        }
+        result
     }
 }
 

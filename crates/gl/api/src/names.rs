@@ -33,5 +33,6 @@ pub fn enum_name(group: &str, value: u32) -> String {
 
 /// Whether an extension is kept from programs, because we cannot record it.
 pub fn is_hidden(extension: &str) -> bool {
-    include_str!("generated/hidden.txt").lines().any(|name| name == extension)
+    static HIDDEN: LazyLock<Vec<&str>> = LazyLock::new(|| include_str!("generated/hidden.txt").lines().collect());
+    HIDDEN.binary_search(&extension).is_ok()
 }

@@ -15,6 +15,28 @@ fn name_from(write: impl FnOnce(i32, *mut c_char)) -> CString {
 }
 
 impl Driver {
+    /// Their indices, and perhaps others. Mesa takes longer over each uniform the more there are, and arrays of
+    /// structures make thousands. It lists a block's members together, so we try jumping over each block.
+    unsafe fn uniforms_outside_blocks(&self, program: u32, blocks: std::ops::Range<u32>) -> Vec<u32> {
+        let all = Driver::ask(|out| self.GetProgramiv(program, gl::ACTIVE_UNIFORMS, out)) as u32;
+        let members = |block| {
+            Driver::ask(|out| self.GetActiveUniformBlockiv(program, block, gl::UNIFORM_BLOCK_ACTIVE_UNIFORMS, out))
+                as u32
+        };
+        let sizes: Vec<u32> = blocks.map(members).collect();
+        let (mut index, mut outside) = (0, Vec::new());
+        while index < all && !sizes.is_empty() {
+            let block = Driver::ask(|out| self.GetActiveUniformsiv(program, 1, &index, gl::UNIFORM_BLOCK_INDEX, out));
+            outside.extend((block < 0).then_some(index));
+            index += sizes.get(block as usize).map_or(1, |&size| size.max(1));
+        }
+        if index == all && outside.len() as u32 + sizes.iter().sum::<u32>() == all {
+            outside
+        } else {
+            (0..all).collect()
+        }
+    }
+
     pub unsafe fn interface(&self, program: u32) -> Interface {
         let count = |pname| 0..Driver::ask(|out| self.GetProgramiv(program, pname, out)) as u32;
         if count(gl::LINK_STATUS).is_empty() {
@@ -71,7 +93,7 @@ impl Driver {
             if self.has(31, 30, &["ARB_uniform_buffer_object"]) { count(gl::ACTIVE_UNIFORM_BLOCKS) } else { 0..0 };
         Interface {
             linked: true,
-            uniforms: count(gl::ACTIVE_UNIFORMS).filter_map(uniform).collect(),
+            uniforms: self.uniforms_outside_blocks(program, blocks.clone()).into_iter().filter_map(uniform).collect(),
             attributes: count(gl::ACTIVE_ATTRIBUTES).map(attribute).collect(),
             outputs: resources(gl::PROGRAM_OUTPUT).zip(0..).filter_map(output).collect(),
             uniform_blocks: blocks

@@ -29,11 +29,10 @@ impl PictureShape {
             gl::UNSIGNED_INT => (32, Numeric::Uint),
             _ => (8, Numeric::Unorm),
         };
-        let order = if self.format == gl::BGRA { [Blue, Green, Red, Alpha] } else { [Red, Green, Blue, Alpha] };
         TexelFormat {
             name: format!("{} {}", enum_name("PixelFormat", self.format), enum_name("PixelType", self.kind)),
             bytes: bits / 2,
-            components: order
+            components: [Red, Green, Blue, Alpha]
                 .into_iter()
                 .zip(0..)
                 .map(|(channel, place)| Component { channel, offset: place * bits, bits, numeric })
@@ -48,8 +47,6 @@ impl Driver {
         let (format, kind) = match component_type {
             gl::INT | gl::UNSIGNED_INT => (gl::RGBA_INTEGER, component_type),
             gl::FLOAT => (gl::RGBA, gl::FLOAT),
-            // Windows are usually stored in this order, which saves converting them.
-            _ if !self.es => (gl::BGRA, gl::UNSIGNED_BYTE),
             _ => (gl::RGBA, gl::UNSIGNED_BYTE),
         };
         PictureShape { width, height, format, kind }

@@ -94,7 +94,7 @@ unsafe fn handle(context: &mut MutexGuard<Context>, route: &Route, call: &mut Pa
     if route.definition.effect == Effect::Draw && route.original != Command::End {
         // It is in the stream even if it crashes the driver.
         record(context, route, call);
-        context.flush();
+        context.secure();
         call.pass();
         return;
     }
@@ -118,7 +118,7 @@ unsafe fn handle(context: &mut MutexGuard<Context>, route: &Route, call: &mut Pa
 unsafe fn before(context: &mut Context, route: &Route, call: &mut Passing) {
     use Command::*;
     if route.is_work {
-        context.work += 1;
+        context.count_work();
         if matches!(route.definition.effect, Effect::Draw | Effect::Clear) || route.original == BlitFramebuffer {
             context.last_target = Some(context.draw_framebuffer);
         }
@@ -228,8 +228,10 @@ unsafe fn after(context: &mut Context, route: &Route, call: &mut Passing, start:
         context.log.clear();
     }
     let submits = matches!(route.original, Flush | Finish);
-    if submits || route.is_work || route.definition.effect == Effect::Read {
+    if submits || route.definition.effect == Effect::Read {
         context.flush();
+    } else if route.is_work {
+        context.secure();
     } else {
         context.flush_if_due();
     }

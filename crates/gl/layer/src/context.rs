@@ -150,16 +150,30 @@ impl Context {
         }
     }
 
+    #[inline]
+    pub fn count_work(&mut self) {
+        self.work += 1;
+        // Two threads may count as one, and nobody needs the exact number.
+        let submits = &self.session.status.submits;
+        submits.store(submits.load(Relaxed) + 1, Release);
+    }
+
+    /// Makes sure that the log outlives a crash.
+    #[inline]
+    pub fn secure(&mut self) {
+        let is_alone = !self.session.has_several_contexts.load(Relaxed) && self.compiling.is_none();
+        if !(is_alone && self.session.status.tail.extend_to(&self.log, || (thread_number(), self.id))) {
+            self.flush();
+        }
+    }
+
     pub fn flush(&mut self) {
         if self.arrays.holds_log() || self.log.is_empty() && self.work == self.reported_work {
             return;
         }
         self.session.record(|recorder| {
-            if self.work != self.reported_work {
-                let submits = &recorder.stream.status().submits;
-                submits.store(submits.load(Relaxed) + self.work - self.reported_work, Release);
-                recorder.schedule.has_work = true;
-            }
+            recorder.schedule.has_work |= self.work != self.reported_work;
+            self.session.status.tail.clear();
             if !self.log.is_empty() {
                 recorder.stream.append(&Head::Commands { thread: thread_number(), owner: self.id }, &self.log);
             }

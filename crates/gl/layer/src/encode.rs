@@ -14,6 +14,8 @@ use std::slice::from_raw_parts;
 
 /// Up to here, we take a call's word for how much its pointer holds.
 const TRUSTED_BYTES: usize = 4096;
+/// This many of this many elements are trusted too.
+const FEW: u64 = 16;
 
 /// The program's memory, if it is there. A call that the driver refuses may name far more than the program has.
 pub unsafe fn readable<'a>(address: u64, bytes: usize) -> Option<&'a [u8]> {
@@ -151,6 +153,15 @@ impl Context {
             for (place, (parameter, &word)) in route.definition.parameters.iter().zip(call.words).enumerate() {
                 match parameter.length {
                     None => put_word(out, &parameter.element, word),
+                    Some(Length::Indices | Length::Vertices) if word < LOWEST_ADDRESS => {
+                        Value::Word(word).put(out, parameter)
+                    }
+                    Some(Length::Count(count, times))
+                        if word >= LOWEST_ADDRESS && call.words[count] <= FEW && u64::from(times) <= FEW =>
+                    {
+                        let bytes = call.words[count] as usize * times as usize * parameter.element.bytes();
+                        Value::Bytes(from_raw_parts(word as *const u8, bytes)).put(out, parameter);
+                    }
                     Some(Length::Constant(count)) if word >= LOWEST_ADDRESS => {
                         Value::Bytes(from_raw_parts(word as *const u8, count as usize * parameter.element.bytes()))
                             .put(out, parameter);

@@ -5,6 +5,8 @@ use framelens_file::{Head, checksum};
 use framelens_gl_api::{call, gl};
 use framelens_gl_driver::PictureShape;
 use framelens_gl_driver::pixels::PACK;
+use framelens_texel::TexelFormat;
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Once;
 
@@ -18,6 +20,8 @@ pub struct Pictures {
     /// Each with its size.
     spare: Vec<(u32, usize)>,
     texels: Vec<u8>,
+    /// The format of the last picture, by its type.
+    format: RefCell<Option<(u32, TexelFormat)>>,
 }
 
 /// It was registered after the driver's own handlers, and so runs before them.
@@ -101,10 +105,11 @@ impl Context {
     }
 
     fn report(&self, picture: u64, shape: PictureShape, texels: &[u8]) {
-        let (head, signature) = (
-            Head::Checksum { picture, value: checksum(texels) },
-            shape.texels().signature(shape.width, shape.height, texels),
-        );
+        let mut known = self.pictures.format.borrow_mut();
+        known.take_if(|(kind, _)| *kind != shape.kind);
+        let (_, format) = known.get_or_insert_with(|| (shape.kind, shape.texels()));
+        let (head, signature) =
+            (Head::Checksum { picture, value: checksum(texels) }, format.signature(shape.width, shape.height, texels));
         self.session.record(|recorder| {
             recorder.stream.append(&head, &signature);
             Ok(())

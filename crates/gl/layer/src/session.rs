@@ -3,6 +3,7 @@
 use crate::recorder::Recorder;
 use crate::{captures, context};
 use framelens_file::settings::{Api, Settings};
+use framelens_file::spool::Status;
 use framelens_gl_api::{COMMAND_COUNT, Command};
 use framelens_recorder::{Layer, PageWatcher, Schedule, Slot, Stream};
 use std::sync::Arc;
@@ -12,11 +13,12 @@ pub type Session = framelens_recorder::Session<OpenGl>;
 
 /// What threads read without the lock.
 pub struct OpenGl {
+    pub status: &'static Status,
     /// A segment is open.
     pub is_recording: AtomicBool,
     /// Which commands the open segment defines.
     pub described: Box<[AtomicBool]>,
-    /// There has been more than one context, so calls enter the stream one by one to keep their order.
+    /// More than one context is current, so calls enter the stream one by one to keep their order.
     pub has_several_contexts: AtomicBool,
     /// Changes whenever a name may have come to mean another object.
     pub deletions: AtomicU32,
@@ -50,6 +52,7 @@ impl Layer for OpenGl {
     fn open(settings: &Settings, stream: Stream, watcher: Option<Arc<PageWatcher>>) -> (Self, Recorder) {
         let recorder = Recorder::new(settings, stream, watcher);
         let shared = OpenGl {
+            status: recorder.stream.lasting_status(),
             is_recording: recorder.stream.is_recording().into(),
             described: (0..COMMAND_COUNT).map(|_| false.into()).collect(),
             has_several_contexts: false.into(),
@@ -69,6 +72,7 @@ impl Layer for OpenGl {
     }
 
     fn end_frame(session: &Session) {
+        Self::flush(session);
         // SAFETY: as in `step`.
         context::with_current(|context| unsafe { captures::end_frame(session, context) });
     }

@@ -219,6 +219,13 @@ unsafe fn make_current(
             (id, group, surfaces, recorder.contexts.get(&id).cloned())
         }))
     });
+    let others = session.record(|recorder| {
+        let is_shared = recorder.handles.current.len() > 1;
+        let has_begun = !session.has_several_contexts.swap(is_shared, Relaxed) && is_shared;
+        Ok(recorder.contexts.values().filter(|_| has_begun).cloned().collect::<Vec<_>>())
+    });
+    // Another thread's calls so far come before any of this one's.
+    others.iter().flatten().for_each(|other| other.lock().flush());
     context::set_current(found.flatten().map(|(id, group, surfaces, known)| {
         let shared = known.unwrap_or_else(|| introduce(session, id, group, surfaces[0].is_some()));
         attach(&mut shared.lock(), system, display, surfaces);
@@ -245,12 +252,8 @@ unsafe fn introduce(session: &'static Session, id: Id, group: Id, has_drawable: 
     session.record(|recorder| {
         [Fact::Device(device), Fact::Hidden(hidden)].iter().for_each(|fact| recorder.stream.fact(fact));
         recorder.contexts.insert(id, Arc::clone(&context));
-        session.has_several_contexts.store(recorder.contexts.len() > 1, Relaxed);
         recorder.add(session, id, &call!(AddedContext(description.as_slice())))
     });
-    // Another context's calls so far come before any of this one's.
-    let others = session.record(|recorder| Ok(recorder.contexts.values().cloned().collect::<Vec<_>>()));
-    others.iter().flatten().for_each(|other| other.lock().flush());
     context
 }
 

@@ -226,7 +226,7 @@ impl<'a> Player<'a> {
     /// Also sends it, if pictures are wanted.
     unsafe fn read_picture(&mut self, context: Id, framebuffer: u32, shape: PictureShape) -> Result<Vec<u8>> {
         let driver = self.stage.executor.make_current(context)?;
-        let is_known = matches!(shape.format, gl::RGBA | gl::BGRA | gl::RGBA_INTEGER)
+        let is_known = matches!(shape.format, gl::RGBA | gl::RGBA_INTEGER)
             && matches!(shape.kind, gl::UNSIGNED_BYTE | gl::FLOAT | gl::INT | gl::UNSIGNED_INT);
         if !is_known || !(1..=MAX_POINTER_BYTES).contains(&shape.bytes()) {
             return Err(bad_file("the capture is malformed: a picture has an impossible size or format"));
