@@ -117,12 +117,10 @@ impl Scratch {
         let driver = Rc::clone(&self.driver);
         let has_masks = driver.has(30, 32, &["OES_draw_buffers_indexed"]);
         let has_functions = driver.has(40, 32, &["ARB_draw_buffers_blend", "OES_draw_buffers_indexed"]);
-        let set = move |driver: &Driver, is_on, [r, g, b, a]: [u8; 4], words: [u32; 6], constant: [f32; 4]| {
+        let set = move |driver: &Driver, is_on, words: [u32; 6], constant: [f32; 4]| {
             if has_masks {
-                driver.ColorMaski(0, r, g, b, a);
                 if is_on { driver.Enablei(gl::BLEND, 0) } else { driver.Disablei(gl::BLEND, 0) }
             } else {
-                driver.ColorMask(r, g, b, a);
                 if is_on { driver.Enable(gl::BLEND) } else { driver.Disable(gl::BLEND) }
             }
             // An advanced equation is one for colour and alpha, and cannot be set apart.
@@ -137,22 +135,38 @@ impl Scratch {
             }
             driver.BlendColor(constant[0], constant[1], constant[2], constant[3]);
         };
-        let (was_on, mask) =
-            (driver.IsEnabled(gl::BLEND) != 0, integers(&driver, gl::COLOR_WRITEMASK).map(|on| on as u8));
+        let was_on = driver.IsEnabled(gl::BLEND) != 0;
         let names =
             [BLEND_SRC_RGB, BLEND_DST_RGB, BLEND_SRC_ALPHA, BLEND_DST_ALPHA, BLEND_EQUATION_RGB, BLEND_EQUATION_ALPHA];
         let (words, mut colour) = (names.map(|pname| driver.unsigned(pname)), [0.0; 4]);
         driver.GetFloatv(gl::BLEND_COLOR, colour.as_mut_ptr());
         let [source, kept] = factors.unwrap_or([gl::ONE, gl::ZERO]);
-        set(&driver, factors.is_some(), [1; 4], [source, kept, source, kept, gl::FUNC_ADD, gl::FUNC_ADD], constant);
-        self.later(move |driver| set(driver, was_on, mask, words, colour));
+        set(&driver, factors.is_some(), [source, kept, source, kept, gl::FUNC_ADD, gl::FUNC_ADD], constant);
+        self.later(move |driver| set(driver, was_on, words, colour));
+        self.write_every_channel();
     }
 
     pub unsafe fn depth_mask(&mut self, writes: bool) {
         self.set(|driver, writes| driver.DepthMask(writes as u8), gl::DEPTH_WRITEMASK, writes.into());
     }
 
-    /// Keeps all of the stencil state, which the caller may then change freely.
+    pub unsafe fn stencil_mask(&mut self, mask: u32) {
+        self.set(|driver, mask| driver.StencilMaskSeparate(gl::FRONT, mask), gl::STENCIL_WRITEMASK, mask);
+        self.set(|driver, mask| driver.StencilMaskSeparate(gl::BACK, mask), gl::STENCIL_BACK_WRITEMASK, mask);
+    }
+
+    pub unsafe fn write_every_channel(&mut self) {
+        let has_masks = self.driver.has(30, 32, &["OES_draw_buffers_indexed"]);
+        let set = move |driver: &Driver, [r, g, b, a]: [u8; 4]| {
+            if has_masks { driver.ColorMaski(0, r, g, b, a) } else { driver.ColorMask(r, g, b, a) }
+        };
+        let mask = integers(&self.driver, gl::COLOR_WRITEMASK).map(|is_on| is_on as u8);
+        set(&self.driver, [1; 4]);
+        self.later(move |driver| set(driver, mask));
+    }
+
+    /// Keeps all of the stencil state, which the caller may then change freely. The bound framebuffer must have a
+    /// stencil buffer, since the reference is told as that would hold it.
     pub unsafe fn keep_stencil(&mut self) {
         use gl::*;
         let front = [STENCIL_FUNC, STENCIL_REF, STENCIL_VALUE_MASK, STENCIL_WRITEMASK];

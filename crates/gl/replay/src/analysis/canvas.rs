@@ -115,7 +115,7 @@ unsafe fn unhindered(driver: &Rc<Driver>, area: Option<[i32; 4]>) -> Scratch {
     let mut scratch = Scratch::new(driver);
     scratch.scissors(|_| area);
     scratch.switch(gl::RASTERIZER_DISCARD, false);
-    scratch.blend(None, [0.0; 4]);
+    scratch.write_every_channel();
     scratch
 }
 

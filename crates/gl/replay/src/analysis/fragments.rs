@@ -59,6 +59,7 @@ impl Prober<'_, '_> {
         self.subject.relax(&mut scratch, COUNTED, [self.spot.x, self.spot.y, 1, 1]);
         scratch.blend(None, [0.0; 4]);
         scratch.switch(gl::STENCIL_TEST, true);
+        scratch.keep_stencil();
         scratch.driver.StencilMask(u32::MAX);
         scratch.driver.StencilOp(gl::INCR, gl::INCR, gl::INCR);
         Ok((scratch, has_colour))

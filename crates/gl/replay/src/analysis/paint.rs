@@ -72,8 +72,7 @@ impl Subject<'_> {
         (!coat.scissor).then(|| scratch.scissors(|_| Some(area)));
         if !coat.writes {
             scratch.depth_mask(false);
-            scratch.keep_stencil();
-            driver.StencilMask(0);
+            scratch.stencil_mask(0);
         }
     }
 

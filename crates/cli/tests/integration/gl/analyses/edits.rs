@@ -20,7 +20,7 @@ impl Scene {
 
 pub fn check(scene: &Scene) {
     let own = cells(&Picture::decode(
-        "own",
+        "own.png",
         &scene.frame.fetch(json!({"view": "save", "at": scene.last(), "format": "png"})).1,
     ));
     let expect = |edits: &str, changes: &[(usize, u32)]| {

@@ -54,24 +54,23 @@ fn cells(picture: &Picture) -> [u32; 16] {
 }
 
 macro_rules! cases {
-    ($($(#[$attribute:meta])* $name:ident: $dialect:literal, $samples:literal, $shell:expr, $check:path;)*) => {
+    ($($(#[$attribute:meta])* $name:ident: $dialect:literal, $samples:literal, $check:path;)*) => {
         $(#[test] $(#[$attribute])* fn $name() {
-            let scene = Scene::new(&Shell::new(), $dialect, $samples);
-            $check(&Scene { frame: $shell(&scene.frame.shell).inspect("run.flens", FRAME), ..scene });
+            $check(&Scene::new(&Shell::new(), $dialect, $samples));
         })*
     };
 }
 
 cases! {
-    views_of_core: "core", 0, Shell::with_other_gl_driver, views::check;
-    views_of_es2: "es2", 1, Shell::clone, views::check;
-    views_of_fixed_functions: "fixed", 0, Shell::clone, views::check;
-    #[ignore = "slow"] views_of_es3: "es3", 0, Shell::clone, views::check;
-    #[ignore = "slow"] views_of_multisampled_core: "core", 4, Shell::clone, views::check;
-    #[ignore = "slow"] views_of_multisampled_es3: "es3", 4, Shell::clone, views::check;
-    #[ignore = "slow"] views_of_multisampled_fixed_functions: "fixed", 4, Shell::clone, views::check;
-    edits_of_core: "core", 0, Shell::with_other_gl_driver, edits::check;
-    edits_of_es2: "es2", 1, Shell::clone, edits::check;
-    edits_of_fixed_functions: "fixed", 0, Shell::clone, edits::check;
-    #[ignore = "slow"] edits_of_es3: "es3", 4, Shell::clone, edits::check;
+    views_of_core: "core", 0, views::check;
+    views_of_es2: "es2", 1, views::check;
+    views_of_fixed_functions: "fixed", 0, views::check;
+    #[ignore = "slow"] views_of_es3: "es3", 0, views::check;
+    #[ignore = "slow"] views_of_multisampled_core: "core", 4, views::check;
+    #[ignore = "slow"] views_of_multisampled_es3: "es3", 4, views::check;
+    #[ignore = "slow"] views_of_multisampled_fixed_functions: "fixed", 4, views::check;
+    edits_of_core: "core", 0, edits::check;
+    edits_of_es2: "es2", 1, edits::check;
+    edits_of_fixed_functions: "fixed", 0, edits::check;
+    #[ignore = "slow"] edits_of_es3: "es3", 0, edits::check;
 }

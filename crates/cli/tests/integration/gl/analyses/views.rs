@@ -23,7 +23,7 @@ fn overlay(scene: &Scene, label: &str, kind: &str) -> (Vec<u64>, Picture) {
     let (answer, file) =
         scene.frame.fetch(json!({"view": "save", "at": scene.frame.at(label), "format": "png", "overlay": kind}));
     let counts = list(&answer["legend"]).iter().filter_map(|entry| entry["pixels"].as_u64()).filter(|&count| count > 0);
-    (counts.collect(), Picture::decode(kind, &file))
+    (counts.collect(), Picture::decode("overlay.png", &file))
 }
 
 fn overlays(scene: &Scene) {
