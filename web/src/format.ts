@@ -43,7 +43,7 @@ export const words = (word: string) => word.replaceAll("_", " ");
 
 export const sentence = (word: string) => word.charAt(0).toUpperCase() + words(word.slice(1));
 
-export const formatName = (format: string) => format.replace(/^VK_FORMAT_/, "");
+export const formatName = (format: string) => format.replace(/^(VK_FORMAT|GL)_/, "");
 
 export const size = ({ width, height }: { width: number; height: number }) => `${width} × ${height}`;
 

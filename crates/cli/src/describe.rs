@@ -3,7 +3,7 @@
 use crate::output::counted;
 use crate::sheet::{Sheet, aligned};
 use framelens_layout::{Table, Variable};
-use framelens_query::{Cost, Event, ImageShape, Named, Number, Shown, Spread, word};
+use framelens_query::{Cost, Event, EventKind, ImageShape, Named, Number, Shown, Spread, word};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -55,7 +55,9 @@ pub fn event(event: &Event) -> String {
     let numbers = if numbers.is_empty() { String::new() } else { format!("({})", numbers.join(", ")) };
     let target = event.target.map_or(String::new(), |target| format!(" -> image {target}"));
     let text = event.label.as_ref().map_or(event.name.clone(), |label| format!("[{label}]"));
-    format!("{text}{numbers}{target}")
+    // Where no call begins a pass, one that only sets state stands for it.
+    let is_stand_in = event.kind == EventKind::BeginPass && !event.name.contains("Render");
+    format!("{}{text}{numbers}{target}", if is_stand_in { "pass from " } else { "" })
 }
 
 /// Whole numbers exactly, and others to the precision of a 32-bit float.

@@ -33,7 +33,10 @@ const ACTIONS = new Set(["draw", "dispatch", "copy", "clear", "resolve", "presen
 
 export const isAction = (event: Event) => ACTIONS.has(event.kind);
 
-export const titleOf = (event: Event) => event.label ?? event.name;
+/** Where no call begins a pass, one that only sets state stands for it. */
+export const standsForPass = ({ kind, name }: Event) => kind === "begin_pass" && !name.includes("Render");
+
+export const titleOf = (event: Event) => event.label ?? (standsForPass(event) ? `Pass from ${event.name}` : event.name);
 
 export function amountOf({ draw, groups }: Event): string {
   if (groups) return groups.join(" × ");

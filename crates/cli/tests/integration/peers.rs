@@ -25,21 +25,37 @@ fn supertuxkart() {
     agree("supertuxkart");
 }
 
-/// RenderDoc 1.24 crashes lavapipe 22.3.
-fn agree(program: &str) {
-    let shell = Shell::on(Driver::Lavapipe26).with("PEERS", repository().join("tests/peers"));
+/// RenderDoc has no pixel history for OpenGL, and no action for an upload.
+#[test]
+#[ignore = "needs RenderDoc's Python module and the large programs"]
+fn godot() {
+    let (frame, theirs) = ask_both(Driver::SystemLavapipe, "godot");
+    assert!(expect_same_work(&frame, &theirs).len() > 2000);
+}
+
+fn ask_both(driver: Driver, program: &str) -> (Inspection, Value) {
+    let shell = Shell::on(driver).with("PEERS", repository().join("tests/peers"));
     shell.with("FRAMELENS_SUBJECTS", subjects_folder()).succeed(&format!("\"$PEERS/record_twice\" {program}"));
     shell.succeed("/usr/bin/python3 \"$PEERS/ask_renderdoc.py\" answers frame.rdc answers.json");
     let theirs: Value = serde_json::from_slice(&shell.read("answers.json")).unwrap();
-    let frame = shell.inspect("frame.flens", shell.frames("frame.flens").0);
-    let draws: Vec<_> = frame.actions().filter(|event| event["kind"] == "draw").map(|event| &event["id"]).collect();
+    (shell.inspect("frame.flens", shell.frames("frame.flens").0), theirs)
+}
 
-    assert_eq!(actions(&frame), list(&theirs["actions"]));
+/// Compares the actions, and the target after some draws. Gives the ids of all draws.
+fn expect_same_work<'a>(frame: &'a Inspection, theirs: &Value) -> Vec<&'a Value> {
+    let draws: Vec<_> = frame.actions().filter(|event| event["kind"] == "draw").map(|event| &event["id"]).collect();
+    assert_eq!(actions(frame), list(&theirs["actions"]));
     for draw in list(&theirs["targets"]) {
         let ours = frame.fetch(json!({"view": "save", "at": draws[number(draw) as usize], "format": "raw"})).1;
-        assert!(ours == shell.read(&format!("draw-{draw}.raw")), "the target differs after draw {draw}");
+        assert!(ours == frame.shell.read(&format!("draw-{draw}.raw")), "the target differs after draw {draw}");
     }
-    let mut fragments = 0;
+    draws
+}
+
+/// RenderDoc 1.24 crashes lavapipe 22.3.
+fn agree(program: &str) {
+    let (frame, theirs) = ask_both(Driver::Lavapipe26, program);
+    let (draws, mut fragments) = (expect_same_work(&frame, &theirs), 0);
     for pixel in list(&theirs["pixels"]) {
         let at = draws[number(&pixel["draw"]) as usize];
         let ours = frame.ask(json!({"view": "pixel", "at": at, "x": pixel["x"], "y": pixel["y"]}));

@@ -1,5 +1,5 @@
 import { Bookmark, ChevronRight, StickyNote } from "lucide-preact";
-import { amountOf, numberOf } from "../../capture/eventIds";
+import { amountOf, numberOf, standsForPass } from "../../capture/eventIds";
 import { useSession } from "../../capture/Session";
 import { EventIcon } from "./EventIcon";
 import { EventMarks } from "./EventMarks";
@@ -56,6 +56,7 @@ export function EventCells({ row: { id, event, depth, holdsRows }, open, digits,
       <EventIcon kind={event.kind} />
       <EventMarks id={id} />
       <span class="event-title">
+        {standsForPass(event) && "Pass from "}
         {event.label ?? narrowable(event.name, API_PREFIX)}
         {event.draw_index != null && ` [${event.draw_index}]`}
       </span>

@@ -8,7 +8,7 @@ import type { PipelineState } from "../../generated/api";
 import { Spacer } from "../../widgets/controls";
 import { Empty } from "../../widgets/Empty";
 import { Section } from "../../widgets/Section";
-import { Output, Rasteriser, VertexInput } from "./fixedStages";
+import { FixedFunction, Output, Rasteriser, VertexInput } from "./fixedStages";
 import { Images } from "./Images";
 import { ShaderStage } from "./ShaderStage";
 import { boxes, type StageId } from "./stages";
@@ -83,6 +83,9 @@ function Pipeline({ state }: { state: PipelineState }) {
       </div>
       <div key={current} class="scroll padded sections" role="tabpanel">
         {shader && <ShaderStage at={state.event.id} shader={shader} />}
+        {!shader && !Fixed && state.graphics && (
+          <FixedFunction state={state} graphics={state.graphics} samples={current === "fragment"} />
+        )}
         {Fixed && state.graphics && <Fixed state={state} graphics={state.graphics} />}
       </div>
       <div class="statusbar">

@@ -54,8 +54,9 @@ function Binding({ at, descriptor, repeats }: { at: string; descriptor: Descript
   const { set, binding, element, name, kind, used, writable, image, sampler, buffer, values = [] } = descriptor;
   const title = (
     <>
-      <span class="tag numeric" title={`Set ${set}, binding ${binding}`}>
-        {set}.{binding}
+      <span class="tag numeric" title={set == null ? `Binding ${binding}` : `Set ${set}, binding ${binding}`}>
+        {set != null && `${set}.`}
+        {binding}
       </span>
       <span class="clipped">
         {name}
@@ -109,7 +110,7 @@ function Bindings({
       <div class={cards ? "cards" : "bindings"}>
         {distinct.slice(0, shown).map(({ descriptor, repeats }) => (
           <Binding
-            key={`${descriptor.set} ${descriptor.binding} ${descriptor.element ?? ""}`}
+            key={[descriptor.set, descriptor.binding, descriptor.name, descriptor.element].join()}
             at={at}
             descriptor={descriptor}
             repeats={repeats}
@@ -131,6 +132,7 @@ export function ShaderStage({ at, shader }: { at: string; shader: BoundShader })
   const unused = shader.descriptors.filter(({ used }) => !used).length;
   const code = { panel: "shader", shader: shader.stage };
   const constants = [
+    ["Uniforms", shader.uniforms ?? []],
     ["Push constants", shader.push_constants],
     ["Specialisation constants", shader.specialization],
   ] as const;
@@ -170,8 +172,8 @@ export function ShaderStage({ at, shader }: { at: string; shader: BoundShader })
         at={at}
         descriptors={descriptors.filter(({ image, sampler }) => !image && sampler)}
       />
-      {!descriptors.length && !shader.push_constants.length && (
-        <p class="dim">This shader uses no descriptors or push constants.</p>
+      {!descriptors.length && constants.every(([, variables]) => !variables.length) && (
+        <p class="dim">This shader reads no images, buffers or constants.</p>
       )}
     </>
   );

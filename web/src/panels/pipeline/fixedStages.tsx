@@ -53,7 +53,7 @@ export function VertexInput({ state: { event }, graphics }: Props) {
         {attributes.length ? (
           <Table
             head={["Location", "Name", "Format", "Binding", "Offset", "Stride", "Rate", "Buffer"]}
-            rows={attributes.map(({ location, name, format, binding, offset, stride, divisor, buffer }) => [
+            rows={attributes.map(({ location, name, format, binding, offset, stride, divisor, buffer, source }) => [
               location,
               name ?? <span class="dim">unread</span>,
               formatName(format),
@@ -61,7 +61,7 @@ export function VertexInput({ state: { event }, graphics }: Props) {
               offset,
               stride,
               divisor == null ? "Vertex" : divisor === 1 ? "Instance" : `${divisor} instances`,
-              buffer ? <BufferRange buffer={buffer} /> : <span class="warning">Nothing is bound</span>,
+              buffer ? <BufferRange buffer={buffer} /> : source ? <span class="dim">From {source}</span> : <span class="warning">Nothing is bound</span>,
             ])}
           />
         ) : (
@@ -128,11 +128,30 @@ export function Rasteriser({ graphics }: Props) {
           })}
         />
       </Section>
-      {Object.keys(more).length > 0 && (
-        <Section title="In the API's own words">
-          <Outline label="More state" entries={argumentEntries(more)} />
+      <OwnWords more={more} />
+    </>
+  );
+}
+
+function OwnWords({ more }: Pick<Graphics, "more">) {
+  if (!Object.keys(more).length) return null;
+  return (
+    <Section title="In the API's own words">
+      <Outline label="More state" entries={argumentEntries(more)} />
+    </Section>
+  );
+}
+
+/** A stage that has no shader, because the API's own transform, lighting or texturing does its work. */
+export function FixedFunction({ state, graphics, samples }: Props & { samples: boolean }) {
+  return (
+    <>
+      {samples && state.inputs.length > 0 && (
+        <Section title="Textures">
+          <Images at={state.event.id} images={state.inputs} />
         </Section>
       )}
+      <OwnWords more={graphics.more} />
     </>
   );
 }

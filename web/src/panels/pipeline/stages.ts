@@ -24,6 +24,7 @@ export function culling({ rasterizer: { cull_front: front, cull_back: back } }: 
 
 function fixedSummary(id: StageId, { graphics, targets }: PipelineState): string | undefined {
   if (!graphics) return undefined;
+  if (graphics.fixed_stages?.some((stage) => stage === id)) return "Fixed function";
   if (id === "input") return sentence(graphics.topology);
   if (id === "rasteriser") return graphics.rasterizer.discard ? "Discards all" : culling(graphics);
   if (id !== "output") return undefined;

@@ -29,6 +29,7 @@ mod isolation;
 mod meshes;
 mod messages;
 mod mistakes;
+mod opengl;
 mod order;
 mod overlays;
 mod resources;

@@ -6,7 +6,7 @@ use crate::stage::{Numbers, Survey};
 use crate::{Result, bad_request};
 use framelens_gl_api::{Call, Command, enum_name, show_arguments, show_word};
 use framelens_gl_state::Key;
-use framelens_query::{CallDetails, Event, EventId, EventKind, Failure, FailureKind, Reply, ResourceId};
+use framelens_query::{CallDetails, Event, EventId, Failure, FailureKind, Reply, ResourceId};
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
@@ -45,12 +45,11 @@ impl Frame {
                 }
                 _ => (entry.draw, None),
             };
-            let pass = || entry.target.map_or("pass".into(), |target| format!("pass on {}", self.named(target).name));
             events.push(Event {
                 id: self.id(place),
                 name: entry.command.definition().name.clone(),
                 kind: entry.kind,
-                label: if entry.kind == EventKind::BeginPass { Some(pass()) } else { self.labels.get(&place).cloned() },
+                label: self.labels.get(&place).cloned(),
                 target: entry.target.map(|key| ResourceId(key.id())),
                 parent,
                 end: entry.end.map(|end| self.id(end as usize)),

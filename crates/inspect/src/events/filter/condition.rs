@@ -69,7 +69,8 @@ const OPERATORS: &[(&str, Operator)] = &[
 ];
 
 fn clears(event: &Event, aspect: &str) -> bool {
-    event.kind == Kind::Clear && (event.name.contains(aspect) || event.name.contains("Attachments"))
+    let may_clear_any = event.name.contains("Attachments") || event.name.starts_with("gl") && event.target.is_some();
+    event.kind == Kind::Clear && (event.name.contains(aspect) || may_clear_any)
 }
 
 const FLAGS: &[(&str, Flag)] = &[
@@ -86,7 +87,7 @@ const FLAGS: &[(&str, Flag)] = &[
     ("Indexed", |event| draw(event).indexed),
     ("Instanced", |event| draw(event).instances > 1),
     ("Indirect", |event| event.name.contains("Indirect")),
-    ("Auto", |event| event.name.contains("ByteCount")),
+    ("Auto", |event| event.name.contains("ByteCount") || event.name.contains("DrawTransformFeedback")),
     ("MultiAction", |event| event.draw_index.is_some()),
     ("SetMarker", |event| event.kind == Kind::Marker),
     ("PushMarker", |event| event.kind == Kind::BeginGroup),
