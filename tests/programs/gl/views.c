@@ -116,12 +116,12 @@ static void draw_multiple(void) {
 static void strip(int cell, uint32_t later_colour) {
     glBegin(GL_TRIANGLE_STRIP);
     if (cell != 8) glColor3f(0, 0, 1);
-    for (int i = 0; i < 4; i++) glVertex2f(corner_x(cell, i), corner_y(cell, i)), glColor3ub(CHANNELS(later_colour));
+    for (int i = 0; i < 4; i++) glVertex2f(corner_x(cell, i), corner_y(cell, i)), glColor3f(FRACTIONS(later_colour));
     glEnd();
 }
 
 static void draw_fixed(void) {
-    glUseProgram(0), glShadeModel(GL_FLAT), glColor3f(0, 0, 1);
+    glUseProgram(0), glShadeModel(GL_FLAT), glColor3ub(0, 0, 255);
     GROUP("immediate") strip(8, expected[8] = 0xff0000);
     GROUP("list") glCallList(list);
     expected[9] = 0x00ffff, expected[10] = 0xffff00;

@@ -171,6 +171,8 @@ export interface BoundShader {
   name: string;
   entry_point: string;
   descriptors: Descriptor[];
+  /** Those outside blocks, which only OpenGL has. */
+  uniforms?: Variable[];
   push_constants: Variable[];
   specialization: Variable[];
 }
@@ -353,7 +355,8 @@ export interface DepthTest {
 }
 
 export interface Descriptor {
-  set: number;
+  /** OpenGL has none. Its binding is a unit or a binding point, counted apart for each kind. */
+  set: number | null;
   binding: number;
   /** Its place, if the binding is an array. */
   element: number | null;
@@ -1483,6 +1486,8 @@ export interface VertexAttribute {
   /** How many instances share a value. Absent if it goes by vertex. */
   divisor: number | null;
   buffer: BoundBuffer | null;
+  /** Where its values come from, if they are in no buffer. */
+  source?: string | null;
 }
 
 /** Whatever is asked `at` an event is shown as it is just after that event. */

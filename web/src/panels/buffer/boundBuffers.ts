@@ -9,7 +9,10 @@ export interface BufferUse {
 export function boundBuffers({ shaders, graphics }: PipelineState): BufferUse[] {
   const uses = [
     ...shaders.flatMap(({ descriptors }) =>
-      descriptors.map(({ name, set, binding, buffer }) => ({ use: name || `set ${set ?? 0}, binding ${binding}`, buffer })),
+      descriptors.map(({ name, set, binding, buffer }) => ({
+        use: name || `set ${set ?? 0}, binding ${binding}`,
+        buffer,
+      })),
     ),
     ...(graphics?.attributes ?? []).map(({ binding, buffer }) => ({ use: `vertices ${binding}`, buffer })),
     { use: "indices", buffer: graphics?.indices },

@@ -61,7 +61,13 @@ export function VertexInput({ state: { event }, graphics }: Props) {
               offset,
               stride,
               divisor == null ? "Vertex" : divisor === 1 ? "Instance" : `${divisor} instances`,
-              buffer ? <BufferRange buffer={buffer} /> : source ? <span class="dim">From {source}</span> : <span class="warning">Nothing is bound</span>,
+              buffer ? (
+                <BufferRange buffer={buffer} />
+              ) : source ? (
+                <span class="dim">From {source}</span>
+              ) : (
+                <span class="warning">Nothing is bound</span>
+              ),
             ])}
           />
         ) : (
