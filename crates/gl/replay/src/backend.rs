@@ -1,12 +1,12 @@
 //! OpenGL's answers to a replay process's requests.
 
+use crate::Result;
 use crate::capture::Capture;
 use crate::executor::Executor;
 use crate::platform::Platform;
 use crate::player::Player;
 use crate::stage::{EditedFrames, Stage};
 use crate::views::OpenFrame;
-use crate::Result;
 use framelens_engine::{Backend, CallList, Job, LiveFrame, Records};
 use framelens_file::settings::Api;
 use framelens_query::{Edit, FrameRange, Replay, Replies, Reply, Trim};

@@ -68,6 +68,14 @@ fn mpv_line(context: &str) -> String {
     format!("{MPV} --vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context={context} {MPV_VIDEO}")
 }
 
+fn sweep_frame(shell: &Shell, program: &str, number: u64) {
+    eprintln!("{program}");
+    record(&Display::x11(shell).shell, "one", &format!("--frames {number}"), program);
+    let frame = shell.inspect("one.flens", number);
+    crate::views::sweep::ask_everything(&frame);
+    frame.close();
+}
+
 macro_rules! subjects {
     ($(fn $name:ident() $body:block)*) => {
         $(#[test]
@@ -116,6 +124,32 @@ subjects! {
         let shell = shell();
         let program = prepare_supertuxkart(&shell).replace("=vulkan", "=gl --disable-dynamic-lights");
         assert!(record_and_verify(&shell, &program) > 10);
+    }
+
+    fn views_of_glmark2() {
+        let shell = shell();
+        for program in ["glmark2", "glmark2-es2"] {
+            let scenes = glmark2_scenes(&Display::x11(&shell).shell, program);
+            scenes.iter().for_each(|scene| sweep_frame(&shell, scene, 3));
+        }
+    }
+
+    fn views_of_godot() {
+        let shell = shell().with("FRAMES", "6");
+        sweep_frame(&shell, &prepare_godot(&shell, "GLES3"), 5);
+    }
+
+    fn views_of_mpv() {
+        sweep_frame(&shell(), &mpv_line("x11egl"), 10);
+    }
+
+    fn views_of_supertuxkart() {
+        let shell = shell();
+        sweep_frame(&shell, &prepare_supertuxkart(&shell).replace("=vulkan", "=gl --disable-dynamic-lights"), 45);
+    }
+
+    fn views_of_the_demo() {
+        sweep_frame(&with_demo(&shell()), "\"$DEMO\" --backend gl --frames 6", 5);
     }
 
     fn demo() {

@@ -68,11 +68,15 @@ fn about_draw(frame: &Inspection, draw: &Value, turn: usize) {
     for shader in list(&state["shaders"]) {
         let question = |form| json!({"view": "shader", "frame": frame.number, "id": shader["id"], "stage": shader["stage"], "form": form});
         // A shader object may be made from the driver's own binary.
-        if frame.fetch(question("binary")).1.starts_with(&SPIRV_MAGIC) {
+        let is_text = frame.reply(&question("source"))["answer"]["forms"] == json!(["source"]);
+        if is_text || frame.fetch(question("binary")).1.starts_with(&SPIRV_MAGIC) {
             assert_eq!(frame.ask(question("best"))["stage"], shader["stage"]);
         } else {
             is_readable = false;
         }
+    }
+    if state["graphics"]["fixed_stages"][0] == "vertex" {
+        answer_or_refuse(frame, json!({"view": "mesh", "at": at, "rows": {"count": 4}}));
     }
     if is_readable && state["shaders"][0]["stage"] == "vertex" && draw["draw"]["instances"].as_u64() > Some(0) {
         let rows = |stage| {

@@ -156,20 +156,6 @@ impl Stage {
         self.seek_after(entry)
     }
 
-    /// Goes on from the start of some steps to their end, and calls `visit` just before each action, with its entry.
-    pub unsafe fn walk(
-        &mut self,
-        steps: std::ops::Range<usize>,
-        mut visit: impl FnMut(&mut Stage, usize) -> Result,
-    ) -> Result {
-        let frame = Rc::clone(&self.frame);
-        for position in steps.clone().filter(|&position| frame.steps[position].work != Work::Plain) {
-            self.seek(position)?;
-            visit(self, frame.steps[position].entry as usize)?;
-        }
-        self.seek(steps.end)
-    }
-
     unsafe fn settle(&mut self, context: Id) -> Result {
         let contexts = &self.executor.state.contexts;
         let chosen = [context, self.executor.current].into_iter().chain(contexts.keys().copied());
