@@ -62,7 +62,7 @@ static void prepare_textures(void) {
     glBindSampler(0, sampler);
     used(COVER, "in vec2 at; uniform highp sampler2D flats[11]; uniform highp usampler3D volume; uniform highp sampler2DArray layers;"
         "uniform highp samplerCube cube; out vec4 shown;\n#define AT(i) texture(flats[i], at * 2. - .5)\n"
-        "void main() { shown = fract(7. * (AT(0) + AT(1) + AT(2) + AT(3) + AT(4) + AT(5) + AT(6) + AT(7) + AT(8) + AT(9) + AT(10)"
+        "void main() { shown = fract(7. * (AT(0) + AT(1) + AT(2) + AT(3) + AT(4) + AT(5) + AT(6).r + AT(7).r + AT(8) + AT(9) + AT(10)"
         " + vec4(texture(volume, at.xyx)) / 255. + texture(layers, vec3(at, 2. * at.x)) + texture(cube, vec3(at - .5, at.x * at.y - .25)))); }");
     glUniform1iv(location("flats"), LENGTH(units), units);
     glUniform1i(location("volume"), 11), glUniform1i(location("layers"), 12), glUniform1i(location("cube"), 13);
@@ -178,7 +178,7 @@ static void change_everything(void) {
     changing_buffer = bound_buffer(GL_ARRAY_BUFFER, 32, (float[]){0, 0, 1, 0, 0, 1, 1, .5f + frame % 4 / 8.f});
     glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, 0);
     EGLContext own = eglGetCurrentContext();
-    if (passing) MUST(eglDestroyContext(kit.display, passing));
+    if (frame > 1) MUST(eglDestroyContext(kit.display, passing));
     glFinish();
     MUST(eglMakeCurrent(kit.display, kit.surface, kit.surface, passing = new_context(own)));
     glClearColor(frame / 8.f, 1, 0, 1), glScissor(cell_x, cell_y + 8, 3, 3), glEnable(GL_SCISSOR_TEST);
@@ -289,6 +289,6 @@ int main(int argc, char **argv) {
         {prepare_textures, draw_textures}, {prepare_arrays, draw_arrays}, {prepare_samples, draw_samples}, {prepare_changes, draw_changes},
         {prepare_tests, draw_tests}, {prepare_feedback, draw_feedback}, {prepare_storage, draw_storage},
     };
-    /* ES cannot read a window's depth and stencil, and lacks what the last scenes use. */
-    run_scenes(is_es ? ES3 : CORE, scenes, is_es ? 4 : LENGTH(scenes));
+    /* ES lacks what the last scenes use. */
+    run_scenes(is_es ? ES3 : CORE, scenes, is_es ? 5 : LENGTH(scenes));
 }

@@ -77,6 +77,8 @@ impl Driver {
             self.ActiveShaderProgram(holder, before);
         }
         let subroutines = crate::keyframe::STAGES.map(|(stage, _)| (stage, self.chosen_subroutines(stage)));
+        // A program need not have every stage.
+        self.drain_errors();
         let result = self.with_feedback_paused(|| {
             self.UseProgram(program);
             let result = work();

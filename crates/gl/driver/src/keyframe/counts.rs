@@ -55,7 +55,7 @@ impl Driver {
                 (self.CreateProgram(), if self.es { c"#version 300 es\n" } else { c"#version 130\n" });
             let head = if !self.es && self.version >= 32 { c"#version 150\n" } else { head };
             let vertex =
-                c"out float fed; void main() { fed = 0.0; gl_PointSize = 1.0; gl_Position = vec4(0, 0, 0, 1); }";
+                c"in float given; out float fed; void main() { fed = given; gl_PointSize = 1.0; gl_Position = vec4(0, 0, 0, 1); }";
             for (stage, source) in [(gl::VERTEX_SHADER, vertex), (gl::FRAGMENT_SHADER, c"void main() {}")] {
                 let shader = self.CreateShader(stage);
                 self.ShaderSource(shader, 2, [head.as_ptr(), source.as_ptr()].as_ptr(), std::ptr::null());
@@ -64,21 +64,32 @@ impl Driver {
                 self.DeleteShader(shader);
             }
             self.TransformFeedbackVaryings(program, 1, &c"fed".as_ptr(), gl::INTERLEAVED_ATTRIBS);
+            self.BindAttribLocation(program, 0, c"given".as_ptr());
             self.LinkProgram(program);
             program
         };
         *self.fetchers.borrow_mut().entry((gl::POINTS, "")).or_insert_with(make)
     }
 
-    /// Runs draws of that program, with no arrays, to a framebuffer of one pixel.
+    /// Runs draws of that program, to a framebuffer of one pixel.
     unsafe fn drawing_points<T>(&self, work: impl FnOnce() -> T) -> T {
         let (mut array, before) = (0, self.unsigned(gl::VERTEX_ARRAY_BINDING));
         self.GenVertexArrays(1, &mut array);
         self.BindVertexArray(array);
+        // llvmpipe counts fed vertices by the stride of the first array, so there is one, which never advances.
+        let mut buffer = 0;
+        self.GenBuffers(1, &mut buffer);
+        self.with_buffer(buffer, |target| {
+            self.BufferData(target, 4, [0f32].as_ptr().cast(), gl::STATIC_DRAW);
+            self.VertexAttribPointer(0, 1, gl::FLOAT, 0, 4, std::ptr::null());
+        });
+        self.VertexAttribDivisor(0, 1);
+        self.EnableVertexAttribArray(0);
         let result =
             self.with_one_pixel(gl::RGBA8, gl::COLOR_ATTACHMENT0, || self.with_program(self.point_program(), work));
         self.BindVertexArray(before);
         self.DeleteVertexArrays(1, &array);
+        self.DeleteBuffers(1, &buffer);
         result
     }
 
@@ -89,6 +100,7 @@ impl Driver {
             .chain([gl::SCISSOR_TEST, gl::RASTERIZER_DISCARD, gl::ALPHA_TEST, gl::POINT_SMOOTH])
             .for_each(|switch| self.Disable(switch));
         self.Viewport(0, 0, 1, 1);
+        self.drain_errors();
         self.drawing_points(|| {
             self.BeginQuery(target, query);
             self.DrawArrays(gl::POINTS, 0, count.min(MOST_SAMPLES) as i32);
