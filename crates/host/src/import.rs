@@ -72,7 +72,7 @@ impl Import {
         let report = String::from_utf8_lossy(&info.stdout);
         let number = report.split_once(tool.frames_label).map(|(_, rest)| rest.trim_start());
         let frames = number.and_then(|rest| rest.split(|symbol: char| !symbol.is_ascii_digit()).next()?.parse().ok());
-        if report.contains("\"API\": \"UNKNOWN\"") {
+        if report.contains("Unknown API") {
             return Err(refuse(&"apitrace finds no graphics calls in it"));
         }
         let frames = frames.filter(|_| info.status.success()).ok_or_else(|| {

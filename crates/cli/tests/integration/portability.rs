@@ -1,6 +1,6 @@
 //! Captures that are replayed on a driver other than the one that recorded them.
 
-use crate::harness::{Display, Driver, Picture, Shell};
+use crate::harness::{Display, Driver, Picture, Shell, with_steady_clock};
 use crate::subjects::{prepare_supertuxkart, prepare_wgpu, record, with_demo};
 use crate::views::sweep;
 use serde_json::{Value, json};
@@ -141,6 +141,30 @@ fn drawstorm_from_hardware_replays_on_a_software_driver() {
     let shell = Shell::on(Driver::SystemLavapipe);
     let program = "drawstorm --window 1 --frames 3 --draws 200 --mapped-mib 1";
     expect_like_its_own(&fake_hardware(&shell), &shell, program);
+}
+
+/// Mesa's other software driver rounds and filters in its own way, and has only OpenGL 3.3.
+fn softpipe(shell: &Shell) -> Shell {
+    shell.with("GALLIUM_DRIVER", "softpipe")
+}
+
+#[test]
+fn opengl_replays_on_another_driver_within_the_tolerance() {
+    let shell = Shell::on(Driver::SystemLavapipe);
+    let program = with_steady_clock("glmark2 -s 128x128 -b texture:nframes=3:texture-filter=mipmap");
+    expect_like_its_own(&shell, &softpipe(&shell), &program);
+    assert_eq!(verification(&softpipe(&shell), "first.flens", 0)["verdict"], "close");
+}
+
+#[test]
+fn missing_versions_and_extensions_of_opengl_are_named_before_the_first_frame() {
+    let shell = Shell::on(Driver::SystemLavapipe);
+    shell.capture("gl_mappings");
+    let older =
+        shell.with("MESA_GL_VERSION_OVERRIDE", "3.3").with("MESA_EXTENSION_OVERRIDE", "-GL_ARB_direct_state_access");
+    let refusal = older.run("framelens replay run.flens --screenshots shots").expect_status(3);
+    refusal.expect_message("lacks what the capture uses").expect_message("or GL_ARB_direct_state_access");
+    assert!(!shell.path("shots/frame-000001.png").exists());
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod definition;
 mod dispatch;
 mod kind;
 mod names;
+mod providers;
 mod show;
 
 #[rustfmt::skip]
@@ -37,4 +38,5 @@ pub use definition::{Definition, Effect, Length, MAX_PARAMETERS, Parameter, Type
 pub use dispatch::{Gl, Word};
 pub use kind::Kind;
 pub use names::{enum_name, is_hidden};
+pub use providers::Providers;
 pub use show::{show_arguments, show_word};

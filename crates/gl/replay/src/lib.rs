@@ -13,6 +13,7 @@ mod executor;
 mod frame;
 mod platform;
 mod player;
+mod portable;
 mod scratch;
 mod shading;
 mod stage;

@@ -13,7 +13,9 @@ use framelens_gl_api::{Call, Command, Effect, Kind, gl};
 use framelens_gl_driver::PictureShape;
 use framelens_gl_driver::pointers::MAX_POINTER_BYTES;
 use framelens_gl_state::{Id, Key};
-use framelens_query::{Check, FrameRange, ImageInfo, Position, Replay, Replies, Reply, ResourceId, Subject};
+use framelens_query::{
+    Check, Comparison, FrameRange, ImageInfo, Position, Replay, Replies, Reply, ResourceId, Subject,
+};
 use std::collections::BTreeMap;
 
 /// A checksum follows its picture by fewer frames than this.
@@ -29,9 +31,9 @@ pub struct Player<'a> {
     frame: Option<u32>,
     is_wanted: bool,
     checks: u64,
-    /// By serial, the pictures whose recorded checksums have not come yet.
-    pending: BTreeMap<u64, Check>,
     answers: Answers,
+    /// By serial, the pictures whose recorded checksums have not come yet, with their signatures.
+    pending: BTreeMap<u64, (Check, Vec<u8>)>,
     /// In a run that is one frame: the context and framebuffer last drawn to, unless the capture has that picture.
     last_target: Option<(Id, u32)>,
     is_one_frame: bool,
@@ -71,9 +73,11 @@ impl<'a> Player<'a> {
             self.stage.executor.compares = self.is_wanted && self.options.checks;
             match record.head {
                 Head::Checksum { picture, value } => {
-                    let check =
-                        self.pending.remove(&picture).map(|check| Reply::Check(Check { recorded: value, ..check }));
-                    check.map_or(Ok(()), |check| self.replies.send(check, &[]))?;
+                    if let Some((check, signature)) = self.pending.remove(&picture) {
+                        let distance = framelens_texel::signature_distance(record.body, &signature);
+                        let comparison = distance.map_or(check.comparison, Comparison::Distance);
+                        self.replies.send(Reply::Check(Check { recorded: value, comparison, ..check }), &[])?;
+                    }
                 }
                 _ if is_past && (self.pending.is_empty() || frame - self.frames.last > CHECKSUM_LAG) => break,
                 _ if is_past => {}
@@ -200,7 +204,7 @@ impl<'a> Player<'a> {
             subject,
             resource: ResourceId(resource.id()),
             recorded: 0,
-            comparison: Default::default(),
+            comparison: if self.stage.executor.is_elsewhere { Comparison::Impossible } else { Comparison::Exact },
             replayed,
         }
     }
@@ -217,8 +221,10 @@ impl<'a> Player<'a> {
                 self.stage.executor.key(Kind::Framebuffer, framebuffer)
             };
             let check = self.check(Subject::Picture, resource, framelens_file::checksum(&texels));
-            self.pending.retain(|_, older| older.frame.is_none_or(|older| frame - older <= CHECKSUM_LAG));
-            self.pending.insert(call.get(0), check);
+            self.pending.retain(|_, (older, _)| older.frame.is_none_or(|older| frame - older <= CHECKSUM_LAG));
+            let signature =
+                self.stage.executor.is_elsewhere.then(|| shape.texels().signature(shape.width, shape.height, &texels));
+            self.pending.insert(call.get(0), (check, signature.unwrap_or_default()));
         }
         Ok(())
     }

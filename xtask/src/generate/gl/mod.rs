@@ -1,6 +1,7 @@
 //! Turns gl.xml, glx.xml, egl.xml and annotations.toml into the files of `crates/gl/api/src/generated`.
 
 mod definitions;
+mod providers;
 mod registry;
 mod rust;
 
@@ -110,12 +111,14 @@ pub fn files() -> Result<Vec<(PathBuf, String)>> {
         let is_lacking = annotations.hidden.contains(&short) || !commands.iter().all(is_recorded);
         (is_lacking && !annotations.shown_anyway.contains(&short)).then(|| format!("{name}\n"))
     };
+    let is_replayed = |name: &String| is_recorded(name) && !matches("glX*|egl*", name);
     let names = rust::constants(&registry, "GL_").into_iter();
     let files = [
         ("definitions.json", super::lines_of_json(&all.into_values().collect::<Vec<_>>())?),
         ("commands.rs", HEADER.to_owned() + &commands),
         ("hidden.txt", registry.extensions.iter().filter_map(is_hidden).collect()),
         ("names.txt", names.map(|(_, one)| format!("{:x};{};{}\n", one.value, one.name, one.groups)).collect()),
+        ("providers.txt", providers::table(&registry, |name| is_replayed(name).then(|| original(name)))),
         ("gl.rs", HEADER.to_owned() + &rust::constants_module(&registry, "GL_")),
         ("glx.rs", HEADER.to_owned() + &rust::constants_module(&registry, "GLX_")),
         ("egl.rs", HEADER.to_owned() + &rust::constants_module(&registry, "EGL_")),

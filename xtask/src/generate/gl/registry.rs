@@ -36,6 +36,8 @@ pub struct Registry {
     /// Each extension's commands.
     pub extensions: BTreeMap<String, Vec<String>>,
     pub constants: Vec<Constant>,
+    /// For each command and constant of GL: versions as in `gl45` and `es30`, and extensions without `GL_`.
+    pub providers: BTreeMap<String, Vec<String>>,
 }
 
 fn declaration(node: Node) -> Result<Declaration> {
@@ -66,8 +68,22 @@ fn named<'a>(node: Node<'a, 'a>, tag: &'a str) -> impl Iterator<Item = String> +
 }
 
 impl Registry {
+    fn add_providers(&mut self, required: Node) {
+        let attribute = |key| required.parent().and_then(|owner| owner.attribute(key));
+        let provider = match (attribute("api"), attribute("number").map(|number| number.replace('.', ""))) {
+            (Some("gl"), Some(number)) => Some(format!("gl{number}")),
+            (Some("gles2"), Some(number)) => Some(format!("es{number}")),
+            (None, None) => attribute("name").and_then(|name| name.strip_prefix("GL_")).map(String::from),
+            _ => None,
+        };
+        for name in named(required, "command").chain(named(required, "enum")) {
+            self.providers.entry(name).or_default().extend(provider.clone());
+        }
+    }
+
     pub fn add(&mut self, xml: &str) -> Result<()> {
         let document = roxmltree::Document::parse(xml)?;
+        document.descendants().filter(|node| node.has_tag_name("require")).for_each(|node| self.add_providers(node));
         for part in document.root_element().children() {
             let items = part.children().filter(Node::is_element);
             match part.tag_name().name() {

@@ -150,3 +150,18 @@ fn a_mistaken_edit_is_refused_by_name() {
     }
     assert_eq!(scene.shell.files_named("refused"), [""; 0]);
 }
+
+/// Without its dispatch, the call's arguments say that it draws nothing.
+#[test]
+fn a_split_indirect_call_follows_the_edits_before_it() {
+    let shell = Shell::new();
+    shell.capture("vertex_stages");
+    let (dispatch, draws) = (shell.events(3, "dispatch").remove(0), shell.events(3, "draw"));
+    let first = &draws[draws.len() - 3];
+    let picture = |disabled: &str| {
+        shell.succeed(&format!("framelens replay run.flens --frames 3-3 --screenshots shots --disable {disabled}"));
+        shell.screenshot("shots", 3)
+    };
+    picture(&format!("{dispatch},{first}")).expect_same(&picture(&dispatch));
+    assert!(picture(first).pixels != picture(&dispatch).pixels);
+}

@@ -15,6 +15,7 @@ mod programs;
 pub use accumulation::Accumulation;
 pub use keyframes::context_of;
 pub use names::Names;
+pub use programs::links;
 
 use crate::edit::Editor;
 use crate::platform::Platform;
@@ -38,6 +39,8 @@ pub struct Executor {
     /// Whether to repeat the program's readbacks, so that they can be compared.
     pub compares: bool,
     pub checkpoint: Option<Box<crate::checkpoint::Checkpoint>>,
+    /// The driver is not the program's, so its results need not be the same bytes.
+    pub is_elsewhere: bool,
     platform: Platform,
     contexts: FxHashMap<Id, contexts::Live>,
     surfaces: FxHashMap<Id, usize>,
@@ -70,7 +73,9 @@ impl Executor {
     pub unsafe fn new(files: &Files, device: Option<&str>) -> Result<Self> {
         let recorded = files.last().devices().next().map_or("", |device| &device.name);
         let (platform, _) = Platform::choose(device, recorded)?;
+        let differences = crate::portable::compare(files, platform)?;
         let mut executor = Executor {
+            is_elsewhere: differences.is_some(),
             state: State::default(),
             names: Names::default(),
             editor: Editor::default(),
@@ -92,6 +97,7 @@ impl Executor {
             .last()
             .unrecorded()
             .for_each(|what| executor.warn(format!("the replay may be wrong, because the capture lacks {what}")));
+        differences.into_iter().flatten().for_each(|warning| executor.warn(warning));
         Ok(executor)
     }
 

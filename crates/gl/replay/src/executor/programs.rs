@@ -9,7 +9,7 @@ use std::ffi::{CStr, CString};
 
 const LOG_BYTES: usize = 1 << 16;
 
-pub(super) fn links(command: Command) -> bool {
+pub fn links(command: Command) -> bool {
     use Command::*;
     matches!(command.original(), LinkProgram | ProgramBinary | CreateShaderProgramv | CreateShaderProgramEXT)
 }
