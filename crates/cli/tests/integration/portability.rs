@@ -154,6 +154,9 @@ fn opengl_replays_on_another_driver_within_the_tolerance() {
     let program = with_steady_clock("glmark2 -s 128x128 -b texture:nframes=3:texture-filter=mipmap");
     expect_like_its_own(&shell, &softpipe(&shell), &program);
     assert_eq!(verification(&softpipe(&shell), "first.flens", 0)["verdict"], "close");
+    softpipe(&shell).succeed("framelens trim first.flens --frames 2-3 -o cut.flens");
+    assert_eq!(verification(&softpipe(&shell), "cut.flens", 0)["verdict"], "close");
+    verification(&shell, "cut.flens", 0);
 }
 
 #[test]

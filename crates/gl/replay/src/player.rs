@@ -196,6 +196,10 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
+    fn is_elsewhere(&self) -> bool {
+        self.stage.executor.other_device.is_some()
+    }
+
     fn check(&mut self, subject: Subject, resource: Key, replayed: u64) -> Check {
         self.checks += 1;
         Check {
@@ -204,7 +208,7 @@ impl<'a> Player<'a> {
             subject,
             resource: ResourceId(resource.id()),
             recorded: 0,
-            comparison: if self.stage.executor.is_elsewhere { Comparison::Impossible } else { Comparison::Exact },
+            comparison: if self.is_elsewhere() { Comparison::Impossible } else { Comparison::Exact },
             replayed,
         }
     }
@@ -223,7 +227,7 @@ impl<'a> Player<'a> {
             let check = self.check(Subject::Picture, resource, framelens_file::checksum(&texels));
             self.pending.retain(|_, (older, _)| older.frame.is_none_or(|older| frame - older <= CHECKSUM_LAG));
             let signature =
-                self.stage.executor.is_elsewhere.then(|| shape.texels().signature(shape.width, shape.height, &texels));
+                self.is_elsewhere().then(|| shape.texels().signature(shape.width, shape.height, &texels));
             self.pending.insert(call.get(0), (check, signature.unwrap_or_default()));
         }
         Ok(())

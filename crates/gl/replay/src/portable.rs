@@ -36,8 +36,8 @@ struct Survey {
     lacks: BTreeMap<String, (String, bool)>,
 }
 
-/// Gives nothing on the program's own driver, and else warnings. Fails with the list of all that is lacking.
-pub unsafe fn compare(files: &Files, platform: Platform) -> Result<Option<Vec<String>>> {
+/// Gives nothing on the program's own driver, and else its name and warnings. Fails with the list of all that is lacking.
+pub unsafe fn compare(files: &Files, platform: Platform) -> Result<Option<(String, Vec<String>)>> {
     let (mut survey, mut state) = (Survey::default(), State::default());
     let mut capture = Capture::at(files, files.frames().first)?;
     let is_own = |offer: &Offer| {
@@ -68,7 +68,7 @@ pub unsafe fn compare(files: &Files, platform: Platform) -> Result<Option<Vec<St
     let then = files.last().devices().next().map_or(String::new(), |one| format!("{} ({})", one.name, one.api_version));
     let mut warnings = vec![format!("recorded on {then} and replayed on {name} ({version}), so results may differ")];
     warnings.extend((!casual.is_empty()).then(|| format!("{name} ignores settings, because it lacks {casual}")));
-    Ok(Some(warnings))
+    Ok(Some((name.clone(), warnings)))
 }
 
 fn is_alike(one: &added::Context, other: &added::Context) -> bool {

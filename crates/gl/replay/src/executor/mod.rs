@@ -39,8 +39,8 @@ pub struct Executor {
     /// Whether to repeat the program's readbacks, so that they can be compared.
     pub compares: bool,
     pub checkpoint: Option<Box<crate::checkpoint::Checkpoint>>,
-    /// The driver is not the program's, so its results need not be the same bytes.
-    pub is_elsewhere: bool,
+    /// The driver's name if it is not the program's, so that its results need not be the same bytes.
+    pub other_device: Option<String>,
     platform: Platform,
     contexts: FxHashMap<Id, contexts::Live>,
     surfaces: FxHashMap<Id, usize>,
@@ -73,9 +73,9 @@ impl Executor {
     pub unsafe fn new(files: &Files, device: Option<&str>) -> Result<Self> {
         let recorded = files.last().devices().next().map_or("", |device| &device.name);
         let (platform, _) = Platform::choose(device, recorded)?;
-        let differences = crate::portable::compare(files, platform)?;
+        let (other_device, differences) = crate::portable::compare(files, platform)?.unzip();
         let mut executor = Executor {
-            is_elsewhere: differences.is_some(),
+            other_device,
             state: State::default(),
             names: Names::default(),
             editor: Editor::default(),

@@ -10,6 +10,8 @@ use framelens_gl_state::State;
 use framelens_query::FrameRange;
 
 pub struct NewKeyframe {
+    /// The driver that took it, if that is not the program's.
+    pub other_device: Option<String>,
     pub records: Vec<(Head, Vec<u8>)>,
     pub lacks: Vec<String>,
     /// How many of the capture's records it stands for.

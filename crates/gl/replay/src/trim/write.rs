@@ -25,7 +25,8 @@ pub fn capture(source: &Source, reached: &FxHashSet<u64>, path: &Path) -> Result
     let outline = source.files.last();
     let kept = outline.facts.iter().filter(|fact| source.whole_tail || !matches!(fact, Fact::Stopped(_))).cloned();
     let lacks = source.keyframe.iter().flat_map(|keyframe| &keyframe.lacks).cloned().map(Fact::Unrecorded);
-    for fact in kept.chain(lacks.filter(|lack| !outline.facts.contains(lack))) {
+    let trimmed_on = source.keyframe.iter().filter_map(|keyframe| keyframe.other_device.clone()).map(Fact::TrimmedOn);
+    for fact in kept.chain(lacks.chain(trimmed_on).filter(|fact| !outline.facts.contains(fact))) {
         output.writer.write(&Head::Fact, &serde_json::to_vec(&fact).unwrap_or_default()).map_err(failed)?;
     }
     source.each(|item| if reached.contains(&item.about) { output.add(item).map_err(failed) } else { Ok(()) })?;
