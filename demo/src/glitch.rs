@@ -1,4 +1,4 @@
-//! The planted fault: for two frames, one draw gets the wrong tint in its material uniforms.
+//! The glitch: for two frames, one draw gets the wrong tint in its material uniforms.
 
 use std::ops::RangeInclusive;
 

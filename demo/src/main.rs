@@ -1,10 +1,11 @@
 //! A courtyard at dusk, drawn with wgpu, for framelens to debug.
 //!
-//! `scene` says what a frame shows, `renderer` puts the passes in order, and `glitch` holds the planted fault.
+//! `scene` says what a frame shows, `renderer` puts the passes in order, and `glitch` and `faults` plant faults.
 
 mod bindings;
 mod debugger;
 mod error_log;
+mod faults;
 mod frame;
 mod glitch;
 mod gpu;
@@ -23,15 +24,20 @@ mod window;
 
 use std::process::ExitCode;
 
-use options::Request;
+use options::{Options, Request};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
     error_log::install();
-    let outcome = match options::parse(std::env::args_os().skip(1)) {
+    let request = options::parse(std::env::args_os().skip(1));
+    if let Ok(Request::Draw(Options { fault: Some(fault), .. })) = request {
+        faults::plant(fault);
+    }
+    let outcome = match request {
         Ok(Request::Help) => {
             print!("{}", options::HELP);
+            faults::ALL.iter().for_each(|(_, name, effect)| println!("  {name:20} {effect}"));
             Ok(())
         }
         Ok(Request::Draw(options)) if options.offscreen => offscreen::run(&options),

@@ -6,6 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, vec2, vec3};
 use wgpu::util::DeviceExt;
 
+use crate::faults::Fault;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     Floor,
@@ -139,6 +141,6 @@ fn sphere() -> Geometry {
 fn torus() -> Geometry {
     Geometry::default().with_patch(56, 16, |u, v| {
         let normal = (TAU * v).cos() * outwards(u) + (TAU * v).sin() * Vec3::Y;
-        Vertex { position: outwards(u) + 0.19 * normal, normal, uv: vec2(3.0 * u, v) }
+        Vertex { position: outwards(u) + Fault::Vertices.choose(0.19, 0.3) * normal, normal, uv: vec2(3.0 * u, v) }
     })
 }

@@ -6,6 +6,7 @@ use wgpu::{BindingResource, ShaderStages};
 
 use crate::{
     bindings::{self, Binding},
+    faults::Fault,
     gpu::Gpu,
     mesh::{Mesh, Shape},
     patterns::Pattern,
@@ -50,7 +51,7 @@ impl Objects {
         let textures = Pattern::ALL.map(|pattern| pattern.upload(gpu));
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some("trilinear repeat sampler"),
-            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_u: Fault::Sampler.choose(wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge),
             address_mode_v: wgpu::AddressMode::Repeat,
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -94,16 +95,35 @@ impl Objects {
     }
 
     pub fn draw_shaded(&self, pass: &mut wgpu::RenderPass, group: Group) {
-        self.draw(pass, group, |pass, drawable| pass.set_bind_group(MATERIAL_SLOT, &drawable.material_bindings, &[]));
+        let mut drawables = self.of(group);
+        drawables.retain(|drawable| !(Fault::MissingDraw.is_planted() && drawable.name == "pillar 3"));
+        if Fault::ExtraDraw.is_planted() && group == Group::Glass {
+            drawables.insert(1, drawables[1]);
+        }
+        if Fault::Order.is_planted() && group == Group::Glass {
+            drawables.reverse();
+        }
+        Self::draw(pass, group, drawables, |pass, drawable| {
+            pass.set_bind_group(MATERIAL_SLOT, &drawable.material_bindings, &[])
+        });
     }
 
     pub fn draw_depth_only(&self, pass: &mut wgpu::RenderPass, group: Group) {
-        self.draw(pass, group, |_, _| {});
+        Self::draw(pass, group, self.of(group), |_, _| {});
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass, group: Group, bind_more: impl Fn(&mut wgpu::RenderPass, &Drawable)) {
+    fn of(&self, group: Group) -> Vec<&Drawable> {
+        self.drawables.iter().filter(|drawable| drawable.group == group).collect()
+    }
+
+    fn draw(
+        pass: &mut wgpu::RenderPass,
+        group: Group,
+        drawables: Vec<&Drawable>,
+        bind_more: impl Fn(&mut wgpu::RenderPass, &Drawable),
+    ) {
         pass.push_debug_group(group.label());
-        for drawable in self.drawables.iter().filter(|drawable| drawable.group == group) {
+        for drawable in drawables {
             pass.push_debug_group(&drawable.name);
             pass.set_bind_group(PLACEMENT_SLOT, &drawable.placement_bindings, &[]);
             bind_more(pass, drawable);

@@ -2,6 +2,8 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
+use crate::faults::{self, Fault};
+
 pub const HELP: &str = "\
 Draws a small deterministic scene that glitches in frames 40 and 41.
 
@@ -13,8 +15,11 @@ Usage: framelens-demo [OPTIONS]
   --offscreen          Use no window or display; each frame is one queue submit
   --picture FILE.png   Read the last frame back and save it
   --no-glitch          Draw frames 40 and 41 correctly
+  --fault NAME         Plant one of the faults below in every frame
   --capture-frame N    Ask an attached debugger to capture frame N
   -h, --help           Show this help
+
+Faults:
 ";
 
 /// At this size the HDR target takes half a gigabyte, and readback fills wgpu's default buffer limit.
@@ -34,6 +39,7 @@ pub struct Options {
     pub offscreen: bool,
     pub picture: Option<PathBuf>,
     pub glitch: bool,
+    pub fault: Option<Fault>,
     pub capture_frame: Option<u32>,
 }
 
@@ -51,6 +57,7 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
         offscreen: false,
         picture: None,
         glitch: true,
+        fault: None,
         capture_frame: None,
     };
     while let Some(argument) = arguments.next() {
@@ -64,6 +71,7 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             "--capture-frame" => options.capture_frame = Some(parse_frames(&name, &value()?.to_string_lossy())?),
             "--size" => options.size = parse_size(&value()?.to_string_lossy())?,
             "--backend" => options.backend = parse_backend(&value()?.to_string_lossy())?,
+            "--fault" => options.fault = Some(parse_fault(&value()?.to_string_lossy())?),
             "--picture" => options.picture = Some(value()?.into()),
             "--offscreen" => options.offscreen = true,
             "--no-glitch" => options.glitch = false,
@@ -84,6 +92,11 @@ fn parse_size(text: &str) -> Result<Size, String> {
     text.split_once('x')
         .and_then(|(width, height)| Some(Size { width: side(width)?, height: side(height)? }))
         .ok_or_else(|| format!("--size takes WxH, such as 640x360, with sides from 1 to {LONGEST_SIDE}, not '{text}'"))
+}
+
+fn parse_fault(text: &str) -> Result<Fault, String> {
+    let found = faults::ALL.iter().find(|(_, name, _)| *name == text);
+    found.map(|(fault, ..)| *fault).ok_or_else(|| format!("--fault takes a name that --help lists, not '{text}'"))
 }
 
 fn parse_backend(text: &str) -> Result<wgpu::Backend, String> {
@@ -111,9 +124,11 @@ mod tests {
             offscreen: true,
             picture: Some("last.png".into()),
             glitch: false,
+            fault: Some(Fault::Blend),
             capture_frame: Some(2),
         };
-        let line = "--frames 3 --size 20x10 --backend gl --offscreen --picture last.png --no-glitch --capture-frame 2";
+        let line = "--frames 3 --size 20x10 --backend gl --offscreen --picture last.png --no-glitch --capture-frame 2 \
+                    --fault blend";
         assert_eq!(parse_line(line), Ok(Request::Draw(expected)));
     }
 

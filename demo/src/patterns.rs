@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, vec2, vec3};
 use wgpu::util::DeviceExt;
 
-use crate::gpu::Gpu;
+use crate::{faults::Fault, gpu::Gpu};
 
 const SIDE: u32 = 256;
 const MIP_LEVELS: u32 = SIDE.ilog2() + 1;
@@ -83,7 +83,11 @@ fn bricks(uv: Vec2) -> Vec3 {
     let position = vec2(2.0 * uv.x + 0.5 * (row % 2) as f32, 6.0 * uv.y);
     let is_mortar = position.x.fract() < 0.04 || position.y.fract() < 0.08;
     let shade = 0.6 + 0.25 * hash(position.x as u32 % 2, row) + 0.15 * noise(uv, 32);
-    if is_mortar { Vec3::splat(0.3) } else { shade * vec3(0.95, 0.8, 0.66) }
+    if is_mortar {
+        Vec3::splat(0.3)
+    } else {
+        shade * Fault::Texels.choose(vec3(0.95, 0.8, 0.66), vec3(0.66, 0.8, 0.95))
+    }
 }
 
 fn marble(uv: Vec2) -> Vec3 {

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, Vec3, vec3};
 
-use crate::{mesh::Shape, patterns::Pattern};
+use crate::{faults::Fault, mesh::Shape, patterns::Pattern};
 
 pub const GOLDEN_RING: &str = "golden ring";
 pub const CAMERA_TARGET: Vec3 = vec3(0.0, 1.55, 0.0);
@@ -87,6 +87,14 @@ pub fn objects(frame_number: u32) -> Vec<Object> {
     objects.extend((0..PILLAR_COUNT).flat_map(pillar));
     objects.extend(sculpture(seconds(frame_number)));
     objects.extend(glass_panes());
+    for object in &mut objects {
+        match object.name.as_str() {
+            "jade moon" if Fault::Uniform.is_planted() => object.material.gloss = 0.0,
+            "coral moon" if Fault::Nan.is_planted() => object.material.emission.x = f32::NAN,
+            "upper step" if Fault::Texture.is_planted() => object.pattern = Pattern::Bricks,
+            _ => {}
+        }
+    }
     objects
 }
 

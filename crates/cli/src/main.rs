@@ -1,5 +1,6 @@
 //! The `framelens` command line.
 
+mod answers;
 mod commands;
 mod describe;
 mod layers;
@@ -67,6 +68,11 @@ enum Command {
     Messages(messages::Arguments),
     Profile(commands::profile::Arguments),
     Experiment(commands::experiment::Arguments),
+    Diff(commands::diff::Arguments),
+    Advise(commands::advise::Arguments),
+    Check(commands::check::Arguments),
+    Mcp(commands::mcp::Arguments),
+    Schema(commands::schema::Arguments),
     Edits(commands::edits::Arguments),
     Rgp(commands::rgp::Arguments),
     Query(query::Arguments),
@@ -115,6 +121,11 @@ fn run(Cli { command, json }: Cli) -> anyhow::Result<u8> {
         Command::Messages(arguments) => messages::run(arguments, json).map(|()| 0),
         Command::Profile(arguments) => commands::profile::run(arguments, json).map(|()| 0),
         Command::Experiment(arguments) => commands::experiment::run(arguments, json).map(|()| 0),
+        Command::Diff(arguments) => commands::diff::run(arguments, json),
+        Command::Advise(arguments) => commands::advise::run(arguments, json).map(|()| 0),
+        Command::Check(arguments) => commands::check::run(arguments, json),
+        Command::Mcp(arguments) => commands::mcp::run(arguments).map(|()| 0),
+        Command::Schema(arguments) => commands::schema::run(arguments, json).map(|()| 0),
         Command::Edits(arguments) => commands::edits::run(arguments, json).map(|()| 0),
         Command::Rgp(arguments) => commands::rgp::run(arguments, json).map(|()| 0),
         Command::Query(arguments) => query::run(arguments).map(|()| 0),

@@ -1,6 +1,7 @@
 //! Writing results, warnings, progress and files.
 
 use anyhow::{Context, Result, ensure};
+pub use framelens_host::counted;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -117,10 +118,6 @@ pub fn show_share(bar: &ProgressBar, share: f32) {
     bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.set_length(1000);
     bar.set_position((share * 1000.0) as u64);
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A new file that takes another's place only once all of it has been written.

@@ -28,7 +28,7 @@ pub enum Mode {
     FlightRecorder,
 }
 
-#[derive(Serialize, Deserialize, Clone, Debug)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
 pub struct Target {
     pub pid: u32,
     pub command: Vec<String>,

@@ -28,7 +28,7 @@ pub use program::Program;
 pub use replayer::{REPLAY_COMMAND, Replayer, serve_standard_streams, take_standard_output};
 pub use run::{Options, Progress, Recorded};
 pub use summary::{Summary, open_capture};
-pub use verify::{Tally, Verdict, Verification};
+pub use verify::{Tally, Verdict, Verification, counted};
 
 /// Gives a trimmed capture the notes and the edits of its frames.
 pub fn carry_attachments(

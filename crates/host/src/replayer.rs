@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter};
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 /// The hidden command that makes the binary a replay process.
@@ -41,7 +41,11 @@ pub(crate) struct Process {
 
 impl Process {
     pub fn start(command: &str, environment: &[(&str, OsString)]) -> io::Result<Self> {
-        let mut child = Command::new(std::env::current_exe()?)
+        Self::start_of(&std::env::current_exe()?, command, environment)
+    }
+
+    fn start_of(binary: &Path, command: &str, environment: &[(&str, OsString)]) -> io::Result<Self> {
+        let mut child = Command::new(binary)
             .arg(command)
             .envs(environment.iter().cloned())
             .stdin(Stdio::piped())
@@ -91,6 +95,8 @@ pub struct Replayer {
     pub edits: Vec<framelens_query::Edit>,
     /// Added to ours, for the processes that start from now on.
     pub(crate) environment: Vec<(&'static str, OsString)>,
+    /// By default, this one.
+    binary: Option<PathBuf>,
     process: Option<Process>,
     agent: Option<RemoteReplay>,
     cancel: Cancel,
@@ -127,6 +133,15 @@ impl Replayer {
         self.cancel = cancel;
     }
 
+    /// For a program other than framelens itself: the binary that replay processes run.
+    pub fn run_by(self, binary: impl Into<PathBuf>) -> Self {
+        Replayer { binary: Some(binary.into()), ..self }
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.cancel
+    }
+
     /// Makes the next request start from a fresh driver.
     pub fn restart(&mut self) {
         (self.process, self.agent) = (None, None);
@@ -146,7 +161,13 @@ impl Replayer {
             self.agent = Some(agent).filter(|_| end.as_ref().err().is_none_or(is_harmless));
             return end;
         }
-        let started = self.process.take().map_or_else(|| Process::start(REPLAY_COMMAND, &self.environment), Ok);
+        let started = self.process.take().map_or_else(
+            || match &self.binary {
+                Some(binary) => Process::start_of(binary, REPLAY_COMMAND, &self.environment),
+                None => Process::start(REPLAY_COMMAND, &self.environment),
+            },
+            Ok,
+        );
         let mut process = started
             .map_err(|cause| FailureKind::Unsupported.because(format!("cannot start a replay process: {cause}")))?;
         self.cancel.watch(Some(Pid::from_child(&process.child)))?;

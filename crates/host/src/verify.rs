@@ -8,6 +8,7 @@
 
 use crate::Replayer;
 use framelens_query::{Check, Comparison, Failure, FrameRange, Query, Replay, Reply, ResourceId, Subject};
+use schemars::JsonSchema;
 use serde::Serialize;
 use std::path::Path;
 
@@ -15,7 +16,7 @@ const REPEATS: usize = 4;
 /// How far the mean colour of any part of a picture may be from the program's on another driver, in levels of 255.
 const TOLERANCE: u8 = 8;
 
-#[derive(Serialize, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Serialize, JsonSchema, Clone, Copy, Debug, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Matches,
@@ -28,7 +29,7 @@ pub enum Verdict {
     ReplayDiffers,
 }
 
-#[derive(Serialize, Clone, Copy, Debug, Default)]
+#[derive(Serialize, JsonSchema, Clone, Copy, Debug, Default)]
 pub struct Count {
     pub compared: u64,
     pub different: u64,
@@ -39,13 +40,13 @@ pub struct Count {
 }
 
 /// In levels of 255.
-#[derive(Serialize, Clone, Copy, Debug)]
+#[derive(Serialize, JsonSchema, Clone, Copy, Debug)]
 pub struct Tolerance {
     pub allowed: u8,
     pub largest: u8,
 }
 
-#[derive(Serialize, Clone, Copy, Debug)]
+#[derive(Serialize, JsonSchema, Clone, Copy, Debug)]
 pub struct Difference {
     /// Absent after the last frame.
     pub frame: Option<u32>,
@@ -53,7 +54,7 @@ pub struct Difference {
     pub resource: ResourceId,
 }
 
-#[derive(Serialize, Debug)]
+#[derive(Serialize, JsonSchema, Debug)]
 pub struct Verification {
     pub verdict: Verdict,
     pub pictures: Count,
@@ -63,7 +64,66 @@ pub struct Verification {
     pub tolerance: Option<Tolerance>,
 }
 
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 impl Verification {
+    /// The verdict in sentences.
+    pub fn explain(&self, frames: FrameRange) -> Vec<String> {
+        let Verification { verdict, pictures, readbacks, first_difference, tolerance } = self;
+        let compared = [counted(pictures.compared, "picture"), counted(readbacks.compared, "readback")];
+        let distance = tolerance.map_or(String::new(), |tolerance| {
+        format!(
+            "on this other driver, the mean colour of a part of a picture is up to {} of 255 levels from the program's; the tolerance is {}",
+            tolerance.largest, tolerance.allowed
+        )
+    });
+        let unjudged =
+            [(pictures, "picture"), (readbacks, "readback")].into_iter().filter(|(count, _)| count.not_comparable > 0);
+        let unjudged = unjudged.map(|(count, what)| {
+            format!(
+                "cannot compare {}: the bytes differ, and the capture has only their checksum",
+                counted(count.not_comparable, what)
+            )
+        });
+        let Some(first) = first_difference else {
+            let summary = match verdict {
+                Verdict::Matches => {
+                    format!("verified {frames}: {} and {} match the program's", compared[0], compared[1])
+                }
+                Verdict::Close => format!("verified {frames} within a tolerance: {} compared", compared[0]),
+                Verdict::CannotCompare => format!("not verified: {frames} cannot be judged on another driver"),
+                _ => format!(
+                    "not verified: there is nothing to compare in {frames}, because the program showed and read back nothing, or was recorded with --no-checksums"
+                ),
+            };
+            return [summary]
+                .into_iter()
+                .chain((*verdict == Verdict::Close).then_some(distance))
+                .chain(unjudged)
+                .collect();
+        };
+        let place =
+            first.frame.map_or(format!("the work after frame {}", frames.last), |frame| format!("frame {frame}"));
+        let what = match first.subject {
+            Subject::Picture => format!("its picture (image {})", first.resource),
+            Subject::Answers => "the errors and statuses that the driver reported".into(),
+            Subject::Readback => format!("what the program read back (from object {})", first.resource),
+        };
+        let cause = match verdict {
+            Verdict::NotDeterministic => {
+                "the program is not deterministic: replays of the same calls differ from each other there"
+            }
+            _ if tolerance.is_some() => &distance,
+            _ => "the replay is wrong, or this driver computes differently: every replay gives the same other result",
+        };
+        let totals =
+            format!("{} of {} and {} of {} differ", pictures.different, compared[0], readbacks.different, compared[1]);
+        let summary = format!("not verified: {place} is the first to differ, in {what}");
+        [summary, cause.into(), totals].into_iter().chain(unjudged).collect()
+    }
+
     pub fn has_passed(&self) -> bool {
         matches!(self.verdict, Verdict::Matches | Verdict::Close)
     }

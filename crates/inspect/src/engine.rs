@@ -36,8 +36,8 @@ pub trait Engine {
     /// An engine that can list them in one walk of the frame should.
     fn uses(&mut self) -> Result<Vec<(ResourceId, Use)>> {
         let mut all = Vec::new();
-        for Resource { named, reads, writes, .. } in self.resources()? {
-            if reads + writes > 0 && matches!(named.kind.as_str(), "image" | "buffer") {
+        for Resource { named, image, reads, writes, .. } in self.resources()? {
+            if reads + writes > 0 && (image.is_some() || named.kind == "buffer") {
                 all.extend(self.resource(named.id)?.uses.into_iter().map(|one| (named.id, one)));
             }
         }
@@ -45,7 +45,7 @@ pub trait Engine {
         Ok(all)
     }
     /// The images whose whole contents are undefined, in order: from the frame's start, or from just before an event's
-    /// own uses. Any write defines them again.
+    /// own uses, or just after one that allocates them. Any write defines them again.
     fn undefined_images(&mut self) -> Result<Vec<(Option<EventId>, ResourceId)>> {
         Err(FailureKind::Unsupported.because("the engine does not know which contents are undefined"))
     }

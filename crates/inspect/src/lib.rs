@@ -1,7 +1,9 @@
 //! Builds the views of a frame from what an API's engine finds out, so that every API shows them alike.
 
+mod advice;
 mod engine;
 mod events;
+mod flow;
 mod history;
 pub mod images;
 mod measure;
@@ -9,6 +11,7 @@ mod overlays;
 mod recent;
 mod schedule;
 mod shaders;
+mod survey;
 pub mod tables;
 mod views;
 

@@ -1,5 +1,6 @@
 //! What the routes take and give. docs/server.md lists the routes, and the page's types are generated from these.
 
+pub use framelens_client::diff::{Diff, Options as DiffOptions};
 pub use framelens_host::control::Mode;
 pub use framelens_host::edits::EditList;
 pub use framelens_host::folders::Folder;
@@ -200,6 +201,8 @@ pub enum Message {
     GpuTimes(GpuTimes),
     RgpProfile(RgpProfile),
     Answer(Box<Answer>),
+    /// The attachment, if there is one, is a PNG of both sides and their difference.
+    Diff(Box<Diff>),
     Capture(Box<Capture>),
     Failure(Failure),
     Pass(ThumbnailPass),
@@ -312,8 +315,30 @@ pub struct TriggerRequest {
     pub count: Option<u32>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub struct DiffRequest {
+    /// The id of the second capture. By default, the first again.
+    #[serde(default)]
+    pub other: Option<String>,
+    /// The second side's GPU, by part of its name.
+    #[serde(default)]
+    pub other_device: Option<String>,
+    #[serde(flatten)]
+    pub options: DiffOptions,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AdviceRequest {
+    pub frame: u32,
+    /// How often each gain is timed. With 0, none is.
+    #[serde(default)]
+    pub rounds: Option<u32>,
+}
+
 /// Adds every type that a route takes.
 pub fn describe_requests(schemas: &mut SchemaGenerator) {
+    schemas.subschema_for::<(DiffRequest, AdviceRequest)>();
     schemas.subschema_for::<(View, AddCapture, TrimRequest, Note, Launch, TriggerRequest, ReplayContext)>();
     schemas.subschema_for::<(EditList, GpuTimesRequest, RgpSettingsChange, RgpCreate, RgpOpen, RgpSelect)>();
 }

@@ -2,6 +2,7 @@
 
 pub mod api;
 mod edit_keys;
+mod findings;
 mod folders;
 mod http;
 mod lane;

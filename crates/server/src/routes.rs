@@ -11,7 +11,7 @@ use crate::measurements::Measurements;
 use crate::rgp::{Links, enabled_settings};
 use crate::sessions::{Session, Sessions};
 use crate::targets::Targets;
-use crate::{cannot, machines, page, stream, trim, wrong};
+use crate::{cannot, findings, machines, page, stream, trim, wrong};
 use framelens_file::Outline;
 use framelens_host::remote::adb;
 use framelens_host::rgp::{self, profiles};
@@ -94,6 +94,7 @@ fn slow(
         (_, attachment) if form == Form::Attachment => Reply::bytes("application/octet-stream", attachment),
         (Message::Answer(answer), _) => Reply::json(&answer),
         (Message::Capture(capture), _) => Reply::json(&capture),
+        (Message::Diff(diff), _) => Reply::json(&diff),
         (Message::GpuTimes(times), _) => Reply::json(&times),
         (Message::RgpProfile(profile), _) => Reply::json(&profile),
         (other, _) => Reply::json(&other),
@@ -209,6 +210,16 @@ impl Routes {
                     Ok((Message::GpuTimes(self.measurements.gpu_times(path, asked, client)?), Vec::new()))
                 })?
             }
+            ("POST", ["diff"]) => {
+                let asked = request.json()?;
+                let compare = |cancel: &_| findings::compare(&self.library, path, asked, cancel, client);
+                slow(parameters.r#as, client, || self.measurements.alone(path, client, compare))?
+            }
+            ("POST", ["advice"]) => {
+                let asked = request.json()?;
+                let advise = |cancel: &_| findings::advise(&self.library, path, asked, cancel, client);
+                slow(parameters.r#as, client, || self.measurements.alone(path, client, advise))?
+            }
             ("GET", ["edits"]) => Reply::json(&edits::read(path)?),
             ("POST", ["edits"]) => {
                 let list = request.json()?;
@@ -292,7 +303,8 @@ impl Routes {
         EditedView(view, edits): EditedView,
         client: &Client,
     ) -> Result<(Answer, Vec<u8>), Failure> {
-        let (is_measurement, mut result) = (matches!(view, View::Profile { .. } | View::Experiment { .. }), None);
+        let (is_measurement, mut result) =
+            (matches!(view, View::Profile { .. } | View::Experiment { .. } | View::Advice { .. }), None);
         let ask = || {
             session.views.ask(&session.path, (Query::View(view), edits), client, |reply, attachment| {
                 if let query::Reply::Answer(answer) = reply {

@@ -2,6 +2,7 @@
 
 use crate::{
     bindings::{self, Binding},
+    faults::Fault,
     frame::FrameUniforms,
     pipeline::{self, RenderPipeline, shader},
     targets::HDR_FORMAT,
@@ -43,13 +44,14 @@ impl Embers {
             compilation_options: Default::default(),
             cache: None,
         });
+        let compare = Fault::Depth.choose(wgpu::CompareFunction::LessEqual, wgpu::CompareFunction::Always);
         let sprites = RenderPipeline {
             name: "ember sprite",
             shader: &shader!(device, "ember sprite", ["frame.wgsl", "ember_sprite.wgsl"]),
             bind_groups: &[&frame.layout],
             vertices: Some(INSTANCE_LAYOUT),
             cull: None,
-            depth: Some(pipeline::depth_test()),
+            depth: Some(wgpu::DepthStencilState { depth_compare: Some(compare), ..pipeline::depth_test() }),
             target: Some(pipeline::blended(HDR_FORMAT, pipeline::ADDITIVE)),
         };
         Self { instances, simulation_bindings, simulation, sprites: sprites.create(device) }
@@ -61,7 +63,7 @@ impl Embers {
         pass.set_pipeline(&self.simulation);
         pass.set_bind_group(0, &frame.bind_group, &[]);
         pass.set_bind_group(1, &self.simulation_bindings, &[]);
-        pass.dispatch_workgroups(EMBER_COUNT.div_ceil(WORKGROUP_SIZE), 1, 1);
+        pass.dispatch_workgroups(EMBER_COUNT.div_ceil(WORKGROUP_SIZE) - Fault::Dispatch.choose(0, 1), 1, 1);
     }
 
     /// The frame uniforms must be bound.

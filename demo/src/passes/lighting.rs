@@ -5,6 +5,7 @@ use wgpu::BindingResource;
 use super::embers::Embers;
 use crate::{
     bindings::{self, Binding},
+    faults::Fault,
     frame::FrameUniforms,
     mesh,
     objects::Objects,
@@ -56,7 +57,8 @@ impl Lighting {
             depth: Some(pipeline::depth_test()),
             target: Some(HDR_FORMAT.into()),
         };
-        let alpha_blended = pipeline::blended(HDR_FORMAT, wgpu::BlendState::ALPHA_BLENDING);
+        let blend = Fault::Blend.choose(wgpu::BlendState::ALPHA_BLENDING, pipeline::ADDITIVE);
+        let alpha_blended = pipeline::blended(HDR_FORMAT, blend);
         Self {
             opaque: surface("opaque", pipeline::depth_test_and_write(), HDR_FORMAT.into()).create(device),
             glass: surface("glass", pipeline::depth_test(), alpha_blended).create(device),

@@ -7,6 +7,7 @@ use super::{
     filter::{Filter, FilterPass},
 };
 use crate::{
+    faults::Fault,
     pipeline::shader,
     targets::{DISPLAY_FORMAT, Targets},
 };
@@ -19,7 +20,11 @@ pub struct PostProcessing {
 
 impl PostProcessing {
     pub fn new(device: &wgpu::Device, targets: &Targets) -> Self {
-        let shader = shader!(device, "tone mapping", ["fullscreen.wgsl", "tone_mapping.wgsl"]);
+        let shader = if Fault::Shader.is_planted() {
+            shader!(device, "tone mapping", ["fullscreen.wgsl", "long_exposure.wgsl", "tone_mapping.wgsl"])
+        } else {
+            shader!(device, "tone mapping", ["fullscreen.wgsl", "exposure.wgsl", "tone_mapping.wgsl"])
+        };
         let filter = Filter::new(device, "tone mapping", &shader, Linear, DISPLAY_FORMAT.into());
         let tone_mapping = filter.reading(device, "tone mapping", [&targets.hdr, &targets.bloom[0]]);
 

@@ -1,6 +1,7 @@
 //! Draws the shadow map: depth as seen from the sun.
 
 use crate::{
+    faults::Fault,
     frame::FrameUniforms,
     mesh,
     objects::Objects,
@@ -25,7 +26,7 @@ impl Shadows {
                 attributes: &mesh::VERTEX_LAYOUT.attributes[..1],
                 ..mesh::VERTEX_LAYOUT
             }),
-            cull: Some(wgpu::Face::Back),
+            cull: Some(Fault::Culling.choose(wgpu::Face::Back, wgpu::Face::Front)),
             depth: Some(wgpu::DepthStencilState { bias, ..pipeline::depth_test_and_write() }),
             target: None,
         };

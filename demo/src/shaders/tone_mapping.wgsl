@@ -2,7 +2,6 @@
 @group(0) @binding(1) var scene: texture_2d<f32>;
 @group(0) @binding(2) var bloom: texture_2d<f32>;
 
-const EXPOSURE = 0.8;
 const BLOOM_STRENGTH = 0.25;
 const VIGNETTE_STRENGTH = 0.8;
 

@@ -3,13 +3,15 @@
  *
  *   crash-at-draw:N        SIGSEGV inside the vkQueueSubmit or vkQueueSubmit2 whose work, secondaries included, holds draw N
  *   lose-device-at-draw:N  that submit gives VK_ERROR_DEVICE_LOST, as do the device's later submits, waits, polls and presents
+ *   hang-at-draw:N         that submit never returns
  *   drop-draw:N            draw N is left out
  *   random-clear           each render pass and dynamic rendering clears blue and alpha to random values */
 #include "layer.h"
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static enum { NONE, CRASH, LOSE_DEVICE, DROP_DRAW, RANDOM_CLEAR, UNKNOWN } fault;
+static enum { NONE, CRASH, LOSE_DEVICE, HANG, DROP_DRAW, RANDOM_CLEAR, UNKNOWN } fault;
 static uint32_t faulty_draw;
 static Table holding_draw = EMPTY_TABLE;
 
@@ -26,6 +28,7 @@ static void read_fault(void) {
     fault = !text || !*text ? NONE
         : names_draw(text, "crash-at-draw:") ? CRASH
         : names_draw(text, "lose-device-at-draw:") ? LOSE_DEVICE
+        : names_draw(text, "hang-at-draw:") ? HANG
         : names_draw(text, "drop-draw:") ? DROP_DRAW
         : !strcmp(text, "random-clear") ? RANDOM_CLEAR : UNKNOWN;
     if (fault == UNKNOWN) complain("FAKE_HARDWARE_FAULT=%s is not a fault", text);
@@ -64,6 +67,7 @@ static void fail_if_holding_draw(VkQueue queue, VkCommandBuffer cb) {
     Device *device = device_of(queue);
     if (device->lost || !table_get(&holding_draw, cb)) return;
     if (fault == CRASH) *nowhere = 1;
+    while (fault == HANG) pause();
     drain(device, queue);
     device->lost = 1;
 }
@@ -147,8 +151,8 @@ const Hook *fault_hooks(void) {
     static const Hook failing[] = {HOOK(BeginCommandBuffer), HOOK(CmdDraw), HOOK(CmdExecuteCommands), HOOK(QueueSubmit),
         HOOK(QueueSubmit2), HOOK(QueueWaitIdle), HOOK(DeviceWaitIdle), HOOK(GetFenceStatus), HOOK(GetEventStatus),
         HOOK(WaitForFences), HOOK(WaitSemaphores), HOOK(GetSemaphoreCounterValue), HOOK(GetQueryPoolResults), {0}};
-    static const Hook *const hooks[] = {[NONE] = none, [CRASH] = failing, [LOSE_DEVICE] = failing, [DROP_DRAW] = dropping,
-        [RANDOM_CLEAR] = clearing, [UNKNOWN] = NULL};
+    static const Hook *const hooks[] = {[NONE] = none, [CRASH] = failing, [LOSE_DEVICE] = failing, [HANG] = failing,
+        [DROP_DRAW] = dropping, [RANDOM_CLEAR] = clearing, [UNKNOWN] = NULL};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_fault);
     return hooks[fault];

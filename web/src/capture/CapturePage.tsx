@@ -2,6 +2,7 @@ import { FileX } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import type { Capture, Summary } from "../generated/api";
 import { ReopenContext } from "../machines/ReplayContextMenu";
+import { useFinderCommands } from "../panels/finding/useFinderCommands";
 import { useProfilerCommands } from "../panels/profile/useProfilerCommands";
 import { LaneContext } from "../server/useJob";
 import { usePolled } from "../server/usePolled";
@@ -36,6 +37,7 @@ function OpenCapture({ capture, summary }: { capture: Capture; summary: Summary 
   const lane = useLane(true);
   useEventCommands(session);
   useProfilerCommands(session);
+  useFinderCommands(session);
   return (
     <SessionContext.Provider value={session}>
       <main class="capture" aria-busy={lane.busy}>

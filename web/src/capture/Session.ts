@@ -6,6 +6,7 @@ import { useContext } from "preact/hooks";
 import { EditList } from "../edits/EditList";
 import { clamp } from "../format";
 import type { Capture, Event, EventList, Note, NoteList, Summary } from "../generated/api";
+import { Finder } from "../panels/finding/Finder";
 import { Profiler } from "../panels/profile/Profiler";
 import { get, post } from "../server/client";
 import { Lane } from "../server/Lane";
@@ -17,6 +18,7 @@ export class Session {
   readonly route: string;
   readonly edits: EditList;
   readonly profiler = new Profiler(this);
+  readonly finder = new Finder(this);
 
   readonly frame = computed(() => {
     const { first, last } = this.summary.frames;

@@ -25,6 +25,12 @@ export interface Advice {
   notes: string[];
 }
 
+export interface AdviceRequest {
+  frame: number;
+  /** How often each gain is timed. With 0, none is. */
+  rounds?: number | null;
+}
+
 export interface AlphaTest {
   compare: Compare;
   reference: Float;
@@ -122,6 +128,21 @@ export interface Blend {
   alpha: Equation;
   /** Some of `rgba`. */
   write_mask: string;
+}
+
+export interface BothContents {
+  a: Contents;
+  b: Contents;
+}
+
+export interface BothEventId {
+  a: EventId;
+  b: EventId;
+}
+
+export interface BothFrameRange {
+  a: FrameRange;
+  b: FrameRange;
 }
 
 export interface Bottleneck {
@@ -233,6 +254,19 @@ export interface CaptureSizes {
   file: number;
   /** Before compression. */
   records: number;
+}
+
+export interface Cause {
+  kind: FactKind;
+  /** As in `material.tint` or `blends[0].enabled`. */
+  name: string;
+  /** For contents, the name of what holds them. Null on a side that lacks it. */
+  a: unknown;
+  b: unknown;
+  /** How much of some contents differs, or which lines of a shader. */
+  details: string[];
+  /** It changes from each of the neighbouring frames to the next too. */
+  routine: boolean;
 }
 
 export interface ChannelSummary {
@@ -379,6 +413,52 @@ export interface Diagnostic {
   line: number | null;
   is_error: boolean;
   text: string;
+}
+
+export interface Diff {
+  /** Those that were compared. The rest of the answer is about the last of them, or about none. */
+  frames: BothFrameRange;
+  first_difference: Difference | null;
+  /** How the frame's pictures differ, if they do. */
+  picture: OutputChange | null;
+  /** How many events were paired and are given the same. */
+  same: number;
+  /** How many were not. */
+  unlike: number;
+  /** The first thousand of those, in order. Not all need change an output. */
+  alignment: Pairing[];
+  notes: string[];
+}
+
+export interface DiffRequest {
+  /** The id of the second capture. By default, the first again. */
+  other?: string | null;
+  /** The second side's GPU, by part of its name. */
+  other_device?: string | null;
+  /** By default, each frame that both captures have, up to the first that differs. */
+  frame?: number | null;
+  /** The second side's frame, if it is another. */
+  against?: number | null;
+  /** The largest difference in a channel that counts as none. Colours run from 0 to 1. */
+  tolerance?: number;
+  /** In two frames of one capture, do not pass over what changes in every frame. */
+  exact?: boolean;
+}
+
+export interface Difference {
+  /** On a side that lacks the event, it is the one after which it would come. */
+  a: EventId;
+  b: EventId;
+  relation: Relation;
+  /** As the first side that has it shows it. */
+  event: Event;
+  /** The labels of the groups around it, from the outside in. */
+  groups: string[];
+  output: OutputChange;
+  /** Empty if the two events are given the same. */
+  causes: Cause[];
+  /** The frames beside these change in the same way, and nothing in these changes in another. */
+  routine: boolean;
 }
 
 /** How values become the eight bits of a picture. */
@@ -841,6 +921,10 @@ export type Message =
   | {
       answer: Answer;
     }
+  /** The attachment, if there is one, is a PNG of both sides and their difference. */
+  | {
+      diff: Diff;
+    }
   | {
       capture: Capture;
     }
@@ -935,11 +1019,36 @@ export interface Output {
   contents: Contents;
 }
 
+export interface OutputChange {
+  /** As in `colour 0`. */
+  slot: string;
+  /** The first side's name for the image or buffer. */
+  name: string;
+  contents: BothContents;
+  /** The events after which they were read. */
+  at: BothEventId;
+  /** Of pixels, or of a buffer's 32-bit words. */
+  different: number;
+  total: number;
+  /** Of one channel, or of a word as a float. */
+  largest: Float;
+  /** The first pixel that differs. */
+  pixel: [number, number] | null;
+  /** The first word that differs, in bytes from the start of the range. */
+  offset: number | null;
+}
+
 export type Overlay = "highlight" | "wireframe" | "depth" | "stencil" | "backface" | "viewport" | "nan" | "overdraw" | "triangle_size" | "shaders";
 
 export interface PackageList {
   /** The debuggable ones, by name. */
   packages: string[];
+}
+
+export interface Pairing {
+  a: EventId | null;
+  b: EventId | null;
+  relation: Relation;
 }
 
 /** One two-dimensional part of an image. What is absent is as the event uses it. */
@@ -1061,6 +1170,8 @@ export interface Rectangle {
   width: number;
   height: number;
 }
+
+export type Relation = "same" | "changed" | "moved" | "only_in_a" | "only_in_b";
 
 /** A machine and one of its GPUs. */
 export interface ReplayContext {

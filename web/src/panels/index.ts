@@ -7,9 +7,11 @@ import {
   Code,
   FlaskConical,
   Gauge,
+  GitCompareArrows,
   History,
   Image,
   Library,
+  Lightbulb,
   ListTree,
   MessageSquareWarning,
   Pencil,
@@ -23,6 +25,8 @@ import { CallPanel } from "./CallPanel";
 import { EditsPanel } from "./EditsPanel";
 import { EventsPanel } from "./events/EventsPanel";
 import { ExperimentPanel } from "./experiment/ExperimentPanel";
+import { AdvicePanel } from "./finding/AdvicePanel";
+import { DiffPanel } from "./finding/DiffPanel";
 import { HistoryPanel } from "./history/HistoryPanel";
 import { MeshPanel } from "./mesh/MeshPanel";
 import { MessagesPanel } from "./MessagesPanel";
@@ -62,6 +66,8 @@ export const PANELS: Panel[] = [
   },
   { id: "profile", title: "Profile", icon: Gauge, key: "8", region: "centre", component: ProfilePanel },
   { id: "experiment", title: "Experiment", icon: FlaskConical, key: "9", region: "centre", component: ExperimentPanel },
+  { id: "diff", title: "Diff", icon: GitCompareArrows, key: "0", region: "centre", component: DiffPanel },
+  { id: "advice", title: "Advice", icon: Lightbulb, key: "V", region: "centre", component: AdvicePanel },
   { id: "events", title: "Events", icon: ListTree, key: "E", region: "left", component: EventsPanel },
   { id: "call", title: "Call", icon: Braces, key: "C", region: "below", component: CallPanel },
   { id: "notes", title: "Notes", icon: Bookmark, key: "N", region: "below", component: NotesPanel },

@@ -10,7 +10,7 @@ use serde_json::json;
 use std::path::Path;
 use std::process::Command;
 
-const DRAWS: [u32; 2] = [10_000, 100_000];
+pub const DRAWS: [u32; 2] = [10_000, 100_000];
 
 /// Asked in this order, in one process. The last few match little, so they time the filter and not the answer.
 const QUESTIONS: [(&str, Option<&str>); 6] = [
@@ -36,14 +36,20 @@ struct Row {
     ratio: Option<f64>,
 }
 
+/// Records one of drawstorm's first three frames.
+pub fn record(bench: &Bench, file: &Path, draws: u32, frame: u32) -> Result<()> {
+    let mut record = Command::new(&bench.framelens);
+    record.args(["capture", "--on-request", "--output"]).arg(file).arg("--").arg(&bench.drawstorm);
+    record.args(["--frames", "3", "--capture-frame", &frame.to_string(), "--draws", &draws.to_string()]);
+    process::run(&mut record).map(drop)
+}
+
 pub fn measure(bench: &Bench) -> Result<Report> {
     let folder = tempfile::tempdir().context("cannot make a folder for the captures")?;
     let cases = DRAWS.map(|draws| (draws, folder.path().join(format!("{draws}.flens"))));
     for (draws, file) in &cases {
         eprintln!("listing: recording {draws} draws");
-        let mut record = Command::new(&bench.framelens);
-        record.args(["capture", "--on-request", "--output"]).arg(file).arg("--").arg(&bench.drawstorm);
-        process::run(record.args(["--frames", "3", "--capture-frame", "2", "--draws", &draws.to_string()]))?;
+        record(bench, file, *draws, 2)?;
     }
     let samples = bench.interleave("listing", &cases, |(draws, file)| sample(bench, *draws, file))?;
     let rows = QUESTIONS.iter().enumerate().map(|(index, (question, _))| {

@@ -2,6 +2,7 @@
 //!
 //! Each round runs every tool once, starting with a different one, so that a drifting machine affects all alike.
 
+mod comparing;
 mod inspecting;
 mod listing;
 mod memory;
@@ -40,6 +41,8 @@ enum Section {
     Opengl,
     /// Not on lavapipe 26, which crashes on a frame of 100,000 draws
     Listing,
+    /// Not on lavapipe 26 either
+    Comparing,
 }
 
 #[derive(clap::Args)]
@@ -64,7 +67,7 @@ pub struct Arguments {
         long,
         value_name = "SECTIONS",
         value_delimiter = ',',
-        default_value = "recording,memory,triggers,seeking,listing"
+        default_value = "recording,memory,triggers,seeking,listing,comparing"
     )]
     only: Vec<Section>,
     /// The programs whose frames are inspected. There is also godot, which needs an X display
@@ -92,6 +95,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 present(section, json, &inspecting::measure(&bench, &arguments.subjects)?, inspecting::table)
             }
             Section::Opengl => present(section, json, &opengl::measure(&bench)?, opengl::table),
+            Section::Comparing => present(section, json, &comparing::measure(&bench)?, comparing::table),
             Section::Listing => present(section, json, &listing::measure(&bench)?, listing::table),
         };
         println!("{text}");

@@ -213,9 +213,9 @@ fn print_environment(options: Options, json: bool) -> Result<()> {
     let variables = options.environment(layers::unpack)?;
     let variables = variables.iter().map(|(name, value)| (*name, value.to_string_lossy()));
     if json {
-        return output::print_json(
-            &serde_json::json!({"environment": variables.collect::<std::collections::BTreeMap<_, _>>()}),
-        );
+        return output::print_json(&crate::answers::Environment {
+            environment: variables.map(|(name, value)| (name.into(), value.into())).collect(),
+        });
     }
     let is_plain = |value: &str| value.chars().all(|symbol| symbol.is_alphanumeric() || "/._-:+,@".contains(symbol));
     output::print_lines(variables.map(|(name, value)| {
@@ -293,7 +293,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
     bar.finish_and_clear();
     shortfall(&arguments, &recorded, &files).inspect(|message| output::tell(message));
     if json {
-        output::print_json(&serde_json::json!({"status": recorded.status, "files": files}))?;
+        output::print_json(&crate::answers::Captured { status: recorded.status, files: files.clone() })?;
     }
     Ok(if recorded.status == 0 && files.is_empty() { CANNOT_DO } else { recorded.status })
 }

@@ -32,7 +32,7 @@ pub fn run(Arguments { machine }: Arguments, json: bool) -> Result<()> {
     };
     let android = android.inspect_err(|failure| problems.push(format!("Android: {failure}"))).unwrap_or_default();
     if json {
-        return output::print_json(&serde_json::json!({"devices": gpus, "android": android, "problems": problems}));
+        return output::print_json(&crate::answers::DeviceList { devices: gpus, android, problems });
     }
     output::print_lines(gpus.iter().map(gpu_line).chain(android.iter().map(android_line)))?;
     problems.iter().for_each(|problem| output::tell(&format!("note: {problem}")));

@@ -15,8 +15,8 @@ pub struct Arguments {
     machine: MachineChoice,
 }
 
-#[derive(Serialize)]
-struct Finding {
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct Finding {
     name: &'static str,
     ok: bool,
     /// Whether framelens is of no use without it.
@@ -98,7 +98,7 @@ pub fn run(Arguments { machine: MachineChoice { on } }: Arguments, json: bool) -
     findings.extend(on.is_local().then(|| Finding::new("display", false, display)));
     let ok = findings.iter().all(|finding| finding.ok || !finding.required);
     if json {
-        output::print_json(&serde_json::json!({"ok": ok, "checks": findings, "devices": survey.devices}))?;
+        output::print_json(&crate::answers::Diagnosis { ok, checks: findings, devices: survey.devices })?;
     } else {
         let mark = |finding: &Finding| {
             if finding.ok {

@@ -48,7 +48,7 @@ pub fn run(Arguments { frame, rounds, output: path, file }: Arguments, json: boo
     sheet.print()
 }
 
-fn change(time: &TimeChange) -> [String; 3] {
+pub fn change(time: &TimeChange) -> [String; 3] {
     let (Spread { median, low, high }, nanoseconds) = (time.change_percent, time.change_ns.median);
     [
         format!("{}{}", if nanoseconds > 0.0 { "+" } else { "" }, duration(nanoseconds)),

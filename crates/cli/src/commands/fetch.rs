@@ -37,7 +37,7 @@ pub fn run(Arguments { on, output: folder, list }: Arguments, json: bool) -> Res
     };
     bar.finish_and_clear();
     if json {
-        output::print_json(&serde_json::json!({"files": files}))?;
+        output::print_json(&crate::answers::Fetched { files })?;
     } else if files.is_empty() && end.is_ok() {
         output::tell(&format!("no capture waits on {on}"));
     } else {

@@ -52,9 +52,11 @@ pub fn run(Arguments { file, output: path, options }: Arguments, json: bool) -> 
     fresh.commit()?;
     let frames = FrameRange { first: saved.frames.first, last: saved.frames.last };
     if json {
-        output::print_json(
-            &serde_json::json!({"path": path.to_string_lossy(), "frames": frames, "bytes": saved.bytes}),
-        )?;
+        output::print_json(&crate::answers::Written {
+            path: path.to_string_lossy().into(),
+            frames,
+            bytes: saved.bytes,
+        })?;
     } else {
         output::print_lines([format!("saved {frames} as {} ({})", path.display(), HumanBytes(saved.bytes))])?;
     }

@@ -1,11 +1,14 @@
 //! One module for each command, and the capture that most of them are given.
 
+pub mod advise;
 pub mod buffer;
 pub mod call;
 pub mod calls;
 pub mod capture;
+pub mod check;
 mod choices;
 pub mod devices;
+pub mod diff;
 pub mod doctor;
 pub mod edits;
 pub mod events;
@@ -15,6 +18,7 @@ pub mod frames;
 pub mod import;
 pub mod info;
 pub mod keep;
+pub mod mcp;
 pub mod mesh;
 pub mod messages;
 pub mod notes;
@@ -26,6 +30,7 @@ pub mod replay;
 pub mod resources;
 pub mod rgp;
 pub mod save;
+pub mod schema;
 pub mod shader;
 pub mod state;
 pub mod targets;
@@ -36,6 +41,7 @@ pub mod ui;
 
 use crate::output;
 use anyhow::{Context, Result};
+use framelens_client::{Capture, Progress};
 use framelens_file::Outline;
 use framelens_host::{Machine, ReplayContext, Replayer};
 use framelens_query::{Answer, FailureKind, FrameRange, Query, Reply, View};
@@ -90,6 +96,18 @@ impl OpenCapture {
             replayer: choice.map(Replayer::on).unwrap_or_default(),
             warnings: HashSet::new(),
         })
+    }
+
+    /// For the commands that the library carries out.
+    fn client(path: PathBuf, choice: DeviceChoice, bar: &ProgressBar) -> Result<Capture> {
+        let (OpenCapture { path, replayer, .. }, bar) = (OpenCapture::new(path, Some(choice))?, bar.clone());
+        let mut capture = Capture::open_with(path, replayer)?;
+        capture.listen(move |progress| match progress {
+            Progress::Warning(warning) => bar.suspend(|| output::tell(&format!("warning: {warning}"))),
+            Progress::Share(share) => output::show_share(&bar, share),
+            Progress::FrameDone(_) => {}
+        });
+        Ok(capture)
     }
 
     /// Shows warnings and progress, and gives the other replies to `take`. An error from it cancels the query.

@@ -15,7 +15,7 @@ pub fn run(Arguments { on }: Arguments, json: bool) -> Result<()> {
     ensure!(on.is_android(), "only an Android device has packages: give --on adb:SERIAL");
     let packages = Link::open(&on)?.packages()?;
     if json {
-        return output::print_json(&serde_json::json!({"packages": packages}));
+        return output::print_json(&framelens_server::api::PackageList { packages });
     } else if packages.is_empty() {
         output::tell("no debuggable app is installed: build yours with android:debuggable");
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use framelens_query::{Answer, Failure, FailureKind};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::io::{self, BufRead, BufWriter, Write};
 
 /// Keep a capture open, and answer each line of JSON on standard input with one on standard output
@@ -32,7 +32,10 @@ pub fn run(Arguments { file }: Arguments) -> Result<()> {
             continue;
         }
         let reply = match ask(&mut capture, question) {
-            Ok((answer, attachment)) => to_json(answer, BASE64_STANDARD.encode(attachment))?,
+            Ok((answer, attachment)) => serde_json::to_string(&Answered {
+                answer: Nameless(&answer),
+                attachment: BASE64_STANDARD.encode(attachment),
+            })?,
             Err(error) => {
                 let failure: Failure = error.downcast().unwrap_or_else(|other| FailureKind::BadRequest.because(other));
                 serde_json::json!({"error": failure}).to_string()
@@ -48,13 +51,19 @@ fn ask(capture: &mut OpenCapture, question: &[u8]) -> Result<(Answer, Vec<u8>)> 
     capture.view(serde_json::from_slice(question)?, &indicatif::ProgressBar::hidden())
 }
 
-fn to_json(answer: Answer, attachment: String) -> serde_json::Result<String> {
-    macro_rules! without_its_name {
-        ($($view:ident)*) => {
-            match answer {
-                $(Answer::$view(answer) => serde_json::to_string(&Answered { answer, attachment }),)*
-            }
-        };
+/// An answer without the name of its view.
+pub struct Nameless<'a>(pub &'a Answer);
+
+impl Serialize for Nameless<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        macro_rules! each {
+            ($($view:ident)*) => {
+                match self.0 {
+                    $(Answer::$view(answer) => answer.serialize(out),)*
+                }
+            };
+        }
+        each!(Events Call State Resources Resource Texture Texel Save Buffer Mesh Shader Pixel Messages Profile Listing
+            Compile Experiment Advice Survey Texels)
     }
-    without_its_name!(Events Call State Resources Resource Texture Texel Save Buffer Mesh Shader Pixel Messages Profile Listing Compile Experiment Advice Survey Texels)
 }

@@ -3,8 +3,8 @@ use crate::output::{self, counted};
 use crate::window::Window;
 use crate::{CHECK_FAILED, picture};
 use anyhow::{Context, Result, bail, ensure};
-use framelens_host::{Tally, Verdict, Verification};
-use framelens_query::{FrameRange, Query, Replay, Reply, Subject};
+use framelens_host::{Tally, Verification};
+use framelens_query::{FrameRange, Query, Replay, Reply};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -85,61 +85,17 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
     }
     let verified = verification.as_ref().map(Verification::has_passed);
     if json {
-        output::print_json(
-            &serde_json::json!({"frames": frames, "screenshots": screenshots.len(), "verified": verified, "verification": verification}),
-        )?;
+        output::print_json(&crate::answers::Replayed {
+            frames,
+            screenshots: screenshots.len(),
+            verified,
+            verification,
+        })?;
     } else {
         output::print_lines(
             verification
-                .map_or_else(|| vec![format!("replayed {frames}")], |verification| explain(&verification, frames)),
+                .map_or_else(|| vec![format!("replayed {frames}")], |verification| verification.explain(frames)),
         )?;
     }
     Ok(if verified == Some(false) { CHECK_FAILED } else { 0 })
-}
-
-fn explain(verification: &Verification, frames: FrameRange) -> Vec<String> {
-    let Verification { verdict, pictures, readbacks, first_difference, tolerance } = verification;
-    let compared = [counted(pictures.compared, "picture"), counted(readbacks.compared, "readback")];
-    let distance = tolerance.map_or(String::new(), |tolerance| {
-        format!(
-            "on this other driver, the mean colour of a part of a picture is up to {} of 255 levels from the program's; the tolerance is {}",
-            tolerance.largest, tolerance.allowed
-        )
-    });
-    let unjudged =
-        [(pictures, "picture"), (readbacks, "readback")].into_iter().filter(|(count, _)| count.not_comparable > 0);
-    let unjudged = unjudged.map(|(count, what)| {
-        format!(
-            "cannot compare {}: the bytes differ, and the capture has only their checksum",
-            counted(count.not_comparable, what)
-        )
-    });
-    let Some(first) = first_difference else {
-        let summary = match verdict {
-            Verdict::Matches => format!("verified {frames}: {} and {} match the program's", compared[0], compared[1]),
-            Verdict::Close => format!("verified {frames} within a tolerance: {} compared", compared[0]),
-            Verdict::CannotCompare => format!("not verified: {frames} cannot be judged on another driver"),
-            _ => format!(
-                "not verified: there is nothing to compare in {frames}, because the program showed and read back nothing, or was recorded with --no-checksums"
-            ),
-        };
-        return [summary].into_iter().chain((*verdict == Verdict::Close).then_some(distance)).chain(unjudged).collect();
-    };
-    let place = first.frame.map_or(format!("the work after frame {}", frames.last), |frame| format!("frame {frame}"));
-    let what = match first.subject {
-        Subject::Picture => format!("its picture (image {})", first.resource),
-        Subject::Answers => "the errors and statuses that the driver reported".into(),
-        Subject::Readback => format!("what the program read back (from object {})", first.resource),
-    };
-    let cause = match verdict {
-        Verdict::NotDeterministic => {
-            "the program is not deterministic: replays of the same calls differ from each other there"
-        }
-        _ if tolerance.is_some() => &distance,
-        _ => "the replay is wrong, or this driver computes differently: every replay gives the same other result",
-    };
-    let totals =
-        format!("{} of {} and {} of {} differ", pictures.different, compared[0], readbacks.different, compared[1]);
-    let summary = format!("not verified: {place} is the first to differ, in {what}");
-    [summary, cause.into(), totals].into_iter().chain(unjudged).collect()
 }

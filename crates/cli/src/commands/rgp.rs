@@ -6,7 +6,6 @@ use framelens_host::rgp::{self, Link, LinkNews, RgpProfile, RgpSettings, profile
 use framelens_host::{Cancel, ReplayContext};
 use framelens_query::{EventId, FailureKind, Reply};
 use indicatif::HumanBytes;
-use serde_json::json;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -187,7 +186,10 @@ fn open(ProfileChoice { file, frame }: ProfileChoice, rgp: Option<PathBuf>, json
             }
             Happening::News(LinkNews::Disconnected) => output::tell("RGP has left the link"),
             Happening::News(LinkNews::Selected { at, name }) if json => {
-                output::print_lines([json!({"event": at, "name": name}).to_string()])?
+                output::print_lines([serde_json::to_string(&crate::answers::RgpSelection {
+                    event: at,
+                    name: name.into(),
+                })?])?
             }
             Happening::News(LinkNews::Selected { at, name }) => output::print_lines([format!("{at} {name}")])?,
             Happening::News(LinkNews::Unknown(number)) => {

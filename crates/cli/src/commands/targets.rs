@@ -24,7 +24,7 @@ fn line(target: &Target) -> String {
 pub fn run(Arguments { machine }: Arguments, json: bool) -> Result<()> {
     let targets = Control::of(&machine.on)?.targets()?;
     if json {
-        return output::print_json(&serde_json::json!({"targets": targets}));
+        return output::print_json(&crate::answers::TargetList { targets });
     } else if targets.is_empty() {
         output::tell("no program is running under framelens");
     }

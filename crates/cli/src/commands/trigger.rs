@@ -74,7 +74,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     bar.finish_and_clear();
     if json {
         let (saved, fetched) = kept.map(|kept| (kept.saved, kept.fetched)).unzip();
-        return output::print_json(&serde_json::json!({"target": target, "saved": saved, "fetched": fetched}));
+        return output::print_json(&crate::answers::Triggered { target, saved, fetched });
     }
     output::print_lines([kept.map_or_else(
         || format!("triggered process {}; its captures are named after {}", target.pid, target.output),

@@ -35,9 +35,7 @@ pub fn run(Arguments { file, frames, output: path, device }: Arguments, json: bo
     fresh.commit()?;
     bar.finish_and_clear();
     if json {
-        return output::print_json(
-            &serde_json::json!({"path": path.to_string_lossy(), "frames": frames, "bytes": bytes}),
-        );
+        return output::print_json(&crate::answers::Written { path: path.to_string_lossy().into(), frames, bytes });
     }
     output::print_lines([format!("saved {frames} as {} ({})", path.display(), HumanBytes(bytes))])
 }

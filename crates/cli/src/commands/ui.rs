@@ -48,7 +48,11 @@ fn open_browser(address: &str) -> Result<NamedTempFile> {
 pub fn run(Arguments { file, no_open, port, device }: Arguments, json: bool) -> Result<()> {
     let server = Server::bind(file.as_deref(), port, device.into())?;
     let address = server.address();
-    output::print_lines([if json { serde_json::json!({"address": address}).to_string() } else { address.into() }])?;
+    output::print_lines([if json {
+        serde_json::to_string(&crate::answers::Address { address: address.into() })?
+    } else {
+        address.into()
+    }])?;
     let redirect = (!no_open).then(|| open_browser(address));
     if let Some(Err(cause)) = &redirect {
         output::tell(&format!("warning: {cause:#}; open the address yourself"));

@@ -10,6 +10,7 @@ mod bad_files;
 mod crashes;
 mod direct3d;
 mod edit_options;
+mod finding;
 mod flight_recorder;
 mod frames;
 mod gl;

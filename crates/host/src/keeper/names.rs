@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-#[derive(Serialize, Deserialize, Clone, Debug)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema, Clone, Debug)]
 pub struct Saved {
     #[serde(serialize_with = "as_text")]
     pub path: PathBuf,
     pub program: String,
+    #[schemars(with = "framelens_query::FrameRange")]
     pub frames: Frames,
     pub complete: bool,
     pub bytes: u64,

@@ -2,6 +2,7 @@
 
 mod astc;
 mod blocks;
+mod difference;
 mod display;
 mod eac;
 mod files;
@@ -9,6 +10,7 @@ mod ktx;
 mod plain;
 mod summary;
 
+pub use difference::{difference_picture, distance};
 pub use files::png;
 pub use ktx::ktx2;
 
@@ -55,6 +57,21 @@ impl Texture {
             plain.scan(component, |value| value as f32, values.iter_mut(), |pixel, value| pixel[place] = value);
         }
         Ok(values)
+    }
+
+    /// The pixels that hold a NaN, counted in rows from the top.
+    pub fn nans(&self) -> Result<Vec<u32>> {
+        let (plain, mut pixels) = (self.plain()?, Vec::new());
+        for component in &plain.format.components {
+            plain.scan(component, f64::is_nan, 0.., |pixel, is_nan| {
+                if is_nan {
+                    pixels.push(pixel)
+                }
+            });
+        }
+        pixels.sort_unstable();
+        pixels.dedup();
+        Ok(pixels)
     }
 
     pub fn rgba8(&self, display: &Display) -> Result<Vec<u8>> {

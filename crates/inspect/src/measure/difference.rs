@@ -1,21 +1,8 @@
 //! How edits change a frame's picture.
 
-use crate::images::{self, Texture};
+use crate::images::{self, Texture, difference_picture, distance};
 use crate::{Laboratory, Result};
 use framelens_query::{Edit, EventKind, FailureKind, PictureChange};
-
-/// The least that a difference shows as, so that none is lost beside a large one.
-const FAINTEST: f64 = 32.0;
-
-/// A value that stops or starts being a finite number differs by the whole of a colour's range.
-fn distance(before: f32, after: f32) -> f64 {
-    let distance = (f64::from(after) - f64::from(before)).abs();
-    match distance.is_finite() {
-        true => distance,
-        false if before == after || before.is_nan() && after.is_nan() => 0.0,
-        false => 1.0,
-    }
-}
 
 /// The figures, and a PNG in which the largest difference is at full brightness.
 pub fn of(lab: &mut dyn Laboratory, edits: &[Edit]) -> Result<(PictureChange, Vec<u8>)> {
@@ -34,16 +21,14 @@ pub fn of(lab: &mut dyn Laboratory, edits: &[Edit]) -> Result<(PictureChange, Ve
     let channels = if lab.events()?.iter().any(|event| event.kind == EventKind::Present) { 3 } else { 4 };
     let distances = || {
         before.iter().zip(&after).map(|(before, after)| -> [f64; 4] {
-            std::array::from_fn(|at| if at < channels { distance(before[at], after[at]) } else { 0.0 })
+            std::array::from_fn(|at| if at < channels { distance(before[at].into(), after[at].into()) } else { 0.0 })
         })
     };
     let largest = distances().flatten().fold(0.0, f64::max);
     let squares: f64 = distances().flatten().map(|distance| distance * distance).sum();
     let rms = (squares / (before.len() * channels) as f64).sqrt();
     let peak = before.iter().flatten().filter(|value| value.is_finite()).fold(1.0, |peak, value| value.abs().max(peak));
-    let level = |distance: f64| if distance > 0.0 { (255.0 * distance / largest).max(FAINTEST) as u8 } else { 0 };
-    let colour = |[red, green, blue, alpha]: [f64; 4]| [red, green, blue, 0.0].map(|it| level(it.max(alpha)));
-    let file = images::png(image.width, image.height, &distances().flat_map(colour).collect::<Vec<_>>(), true)?;
+    let file = images::png(image.width, image.height, &difference_picture(distances()), true)?;
     let change = PictureChange {
         image,
         changed_pixels: distances().filter(|pixel| *pixel != [0.0; 4]).count() as u64,

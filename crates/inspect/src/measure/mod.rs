@@ -4,8 +4,8 @@ mod bottleneck;
 mod costs;
 mod counts;
 mod csv;
-mod difference;
-mod experiment;
+pub(crate) mod difference;
+pub(crate) mod experiment;
 mod profile;
 mod runs;
 mod selection;
@@ -18,6 +18,7 @@ use framelens_query::*;
 /// Whether [`measure`] answers the view, and not [`crate::Views`].
 pub fn is_measurement(view: &View) -> bool {
     matches!(view, View::Profile { .. } | View::Listing { .. } | View::Compile { .. } | View::Experiment { .. })
+        || matches!(view, View::Advice { .. } | View::Survey { .. })
 }
 
 /// The answer, and its attachment. The laboratory is left with the edits that it had.
@@ -42,6 +43,8 @@ pub fn measure(lab: &mut dyn Laboratory, view: View) -> Result<(Answer, Vec<u8>)
             restored?;
             (Answer::Experiment(Box::new(experiment)), difference)
         }
+        View::Advice { frame, rounds } => (Answer::Advice(crate::advice::of(lab, frame, rounds)?), Vec::new()),
+        View::Survey { only, .. } => (Answer::Survey(crate::survey::of(lab, only)?), Vec::new()),
         _ => return Err(FailureKind::BadRequest.because("this view is not a measurement")),
     })
 }
@@ -61,7 +64,7 @@ fn caveat(clock: &Clock) -> Option<String> {
 }
 
 /// Turns what the driver cannot do into a note, for a part of an answer that the rest can do without.
-fn optional<T>(part: Result<T>, missing: &str, notes: &mut Vec<String>) -> Result<Option<T>> {
+pub(crate) fn optional<T>(part: Result<T>, missing: &str, notes: &mut Vec<String>) -> Result<Option<T>> {
     match part {
         Err(Failure { kind: FailureKind::Unsupported, message }) => {
             notes.push(format!("{missing}: {message}."));

@@ -85,3 +85,17 @@ pub fn positions(mesh: &Mesh) -> Option<Vec<[f32; 4]>> {
     };
     Some((0..mesh.indices.len()).map(read).collect())
 }
+
+/// One for each row, from the attribute that is named like them, or else the first pair of floats.
+pub fn texture_coordinates(mesh: &Mesh) -> Option<Vec<[f64; 2]>> {
+    let (position, all) = (position(mesh), mesh.attributes.iter().map(Attribute::new).enumerate());
+    let doubt = |(index, attribute): &(usize, Attribute)| {
+        let (meaning, columns) = (meaning(attribute.name), &attribute.columns);
+        let is_named = meaning == Some(Meaning::TextureCoordinate);
+        let fits = if is_named { columns.len() >= 2 } else { columns.len() == 2 && meaning.is_none() };
+        (fits && Some(*index) != position && !columns[0].is_integer()).then_some(!is_named)
+    };
+    let (_, (_, chosen)) = all.filter_map(|one| Some((doubt(&one)?, one))).min_by_key(|(doubt, _)| *doubt)?;
+    let read = |row| [0, 1].map(|axis| chosen.columns[axis].number(record(mesh, row)).unwrap_or(f64::NAN));
+    Some((0..mesh.indices.len()).map(read).collect())
+}

@@ -7,7 +7,7 @@ mod mesh;
 mod page;
 mod topology;
 
-pub use attributes::positions;
+pub use attributes::{positions, texture_coordinates};
 pub use buffer::buffer;
 pub use mesh::mesh;
 pub use topology::primitives;

@@ -161,8 +161,16 @@ impl Client {
 
     /// Adds to a stream, if one has begun. A client that does not read misses messages, and holds nobody up.
     pub fn tell(&self, message: &Message) {
-        if self.head.lock().is_none() {
-            let _ = self.parts.try_send(frame(message, &[]).into());
+        self.teller()(message)
+    }
+
+    /// As `tell`, for what cannot borrow the client.
+    pub fn teller(&self) -> impl Fn(&Message) + Send + use<> {
+        let parts = self.head.lock().is_none().then(|| self.parts.downgrade());
+        move |message| {
+            if let Some(parts) = parts.as_ref().and_then(mpsc::WeakSender::upgrade) {
+                let _ = parts.try_send(frame(message, &[]).into());
+            }
         }
     }
 

@@ -155,6 +155,13 @@ impl Image {
         }
     }
 
+    /// Whether only commands that name it can give it contents: not the host, nor another image in its memory.
+    pub fn is_private(&self) -> bool {
+        self.tiling == vk::ImageTiling::OPTIMAL
+            && !self.flags.contains(vk::ImageCreateFlags::ALIAS)
+            && !self.usage.contains(vk::ImageUsageFlags::HOST_TRANSFER)
+    }
+
     pub fn layout(&self, level: u32, layer: u32, aspect: vk::ImageAspectFlags) -> vk::ImageLayout {
         let index = level as usize * self.layers as usize + if self.is_volume() { 0 } else { layer as usize };
         self.layouts.get(index).unwrap_or(&self.layouts[0])[usize::from(aspect == vk::ImageAspectFlags::STENCIL)]

@@ -23,6 +23,8 @@ pub struct Attachment {
     stored: bool,
     /// What the pass clears when it begins, whether or not the image has that aspect.
     pub cleared: Aspects,
+    /// The pass does not load its colour or depth.
+    pub discarded: bool,
     /// The layouts that the pass leaves: of colour or depth, and of stencil.
     pub final_layouts: Option<[vk::ImageLayout; 2]>,
 }
@@ -43,6 +45,8 @@ macro_rules! describe {
             stored: attachment.store_op == vk::AttachmentStoreOp::STORE,
             cleared: cleared_by(attachment.load_op, Aspects::COLOR | Aspects::DEPTH)
                 | cleared_by(attachment.stencil_load_op, Aspects::STENCIL),
+            discarded: attachment.load_op == vk::AttachmentLoadOp::DONT_CARE
+                && attachment.stencil_load_op != vk::AttachmentLoadOp::LOAD,
             final_layouts: Some([
                 attachment.final_layout,
                 $stencil_layout(attachment).unwrap_or(attachment.final_layout),
@@ -144,10 +148,12 @@ impl Pass {
     unsafe fn dynamic(info: &vk::RenderingInfo, state: &State) -> Pass {
         let mut pass = Pass { area: info.render_area, layers: info.layer_count, ..Pass::default() };
         let mut subpass = Subpass { view_mask: info.view_mask, ..Subpass::default() };
-        let mut add = |view: vk::ImageView, stored: bool, cleared: Aspects| {
+        let mut add = |view: vk::ImageView, stored: bool, cleared: Aspects, load| {
             pass.views.push(state.views.get(&view.raw()).copied());
-            let cleared = if info.flags.contains(vk::RenderingFlags::RESUMING) { Aspects::empty() } else { cleared };
-            pass.form.attachments.push(Attachment { stored, cleared, final_layouts: None });
+            let resumes = info.flags.contains(vk::RenderingFlags::RESUMING);
+            let cleared = if resumes { Aspects::empty() } else { cleared };
+            let discarded = !resumes && load == Some(vk::AttachmentLoadOp::DONT_CARE);
+            pass.form.attachments.push(Attachment { stored, cleared, discarded, final_layouts: None });
             pass.views.len() as u32 - 1
         };
         let resolve = |one: &vk::RenderingAttachmentInfo| {
@@ -155,8 +161,13 @@ impl Pass {
         };
         for colour in slice(info.color_attachments, info.color_attachment_count) {
             let stored = colour.store_op == vk::AttachmentStoreOp::STORE;
-            subpass.colours.push(add(colour.image_view, stored, cleared_by(colour.load_op, Aspects::COLOR)));
-            subpass.resolves.push(add(resolve(colour), true, Aspects::empty()));
+            subpass.colours.push(add(
+                colour.image_view,
+                stored,
+                cleared_by(colour.load_op, Aspects::COLOR),
+                Some(colour.load_op),
+            ));
+            subpass.resolves.push(add(resolve(colour), true, Aspects::empty(), None));
         }
         let (mut first, mut cleared) = (None, Aspects::empty());
         for (one, aspect) in [(info.depth_attachment, Aspects::DEPTH), (info.stencil_attachment, Aspects::STENCIL)] {
@@ -166,8 +177,9 @@ impl Pass {
             }
         }
         if let Some(one) = first {
-            (subpass.depth, subpass.depth_layout) = (Some(add(one.image_view, true, cleared)), one.image_layout);
-            subpass.depth_resolve = Some(add(resolve(one), true, Aspects::empty()));
+            (subpass.depth, subpass.depth_layout) =
+                (Some(add(one.image_view, true, cleared, Some(one.load_op))), one.image_layout);
+            subpass.depth_resolve = Some(add(resolve(one), true, Aspects::empty(), None));
         }
         pass.form.subpasses.push(subpass);
         pass

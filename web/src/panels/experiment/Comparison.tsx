@@ -1,9 +1,9 @@
 import { Download, Equal } from "lucide-preact";
-import { useEffect, useMemo } from "preact/hooks";
 import { ResourceLink } from "../../capture/links";
 import { eventsOf, titleOfEdit } from "../../edits/kinds";
 import { count, duration, durationRange, rounded } from "../../format";
 import type { Edit, PictureChange, Spread, TimeChange } from "../../generated/api";
+import { usePngAddress } from "../../server/usePngAddress";
 import type { Bytes } from "../../server/views";
 import { Empty } from "../../widgets/Empty";
 import { Facts, Section } from "../../widgets/Section";
@@ -49,8 +49,7 @@ function Time({ time }: { time: TimeChange }) {
 }
 
 function Difference({ png }: { png: Bytes }) {
-  const address = useMemo(() => URL.createObjectURL(new Blob([png], { type: "image/png" })), [png]);
-  useEffect(() => () => URL.revokeObjectURL(address), [address]);
+  const address = usePngAddress(png);
   return (
     <figure class="difference">
       <img src={address} alt="The difference between the pictures" />

@@ -14,8 +14,14 @@ function Seconds() {
   return <span class="dim">{seconds > 0 && `${seconds} s`}</span>;
 }
 
+interface Props {
+  task: Task<unknown>;
+  outdated: string | undefined;
+  doing?: string;
+}
+
 /** One line for a measurement: how far it has come, why it failed, or why its figures are out of date. */
-export function TaskStatus({ task, outdated }: { task: Task<unknown>; outdated: string | undefined }) {
+export function TaskStatus({ task, outdated, doing = "Measuring" }: Props) {
   const { frame } = useSession();
   const [reached, share, error] = [task.reached.value, task.share.value, task.error.value];
   if (task.running.value) {
@@ -24,7 +30,7 @@ export function TaskStatus({ task, outdated }: { task: Task<unknown>; outdated: 
         <span class="spinner" />
         {share === undefined && reached !== undefined && reached < frame.value - 1
           ? `Replaying frame ${count(reached)} of ${count(frame.value)}…`
-          : "Measuring…"}
+          : `${doing}…`}
         {share !== undefined && <progress value={share} />}
         <Seconds />
         <Button kind="outlined" onClick={() => task.cancel()}>

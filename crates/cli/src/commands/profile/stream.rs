@@ -7,7 +7,7 @@ use crate::sheet::aligned;
 use anyhow::Result;
 use framelens_layout::csv_line;
 use framelens_query::{FrameRange, Query, Replay, Reply};
-use serde_json::json;
+use framelens_server::api::{GpuTime, GpuTimes};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -20,8 +20,8 @@ pub fn run(file: EditedFile, frames: Option<FrameRange>, path: Option<PathBuf>, 
         }
         Ok(())
     })?;
-    let listed = times.iter().map(|(frame, gpu_ns)| json!({"frame": frame, "gpu_ns": gpu_ns}));
-    let report = json.then(|| json!({"frames": listed.collect::<Vec<_>>()}));
+    let listed = times.iter().map(|(&frame, &gpu_ns)| GpuTime { frame, gpu_ns });
+    let report = json.then(|| GpuTimes { frames: listed.collect() });
     if let Some(path) = path {
         let mut csv = Vec::new();
         csv_line(&mut csv, ["frame".into(), "gpu_ns".into()]);

@@ -5,4 +5,4 @@ mod choosing;
 mod in_application;
 mod programs;
 mod reports;
-mod subjects;
+pub mod subjects;

@@ -59,7 +59,7 @@ fn compare_every_scene(program: &str, replayer: &str, api: &str) {
 }
 
 /// Godot writes into its project.
-fn prepare_godot(shell: &Shell, driver: &str) -> String {
+pub fn prepare_godot(shell: &Shell, driver: &str) -> String {
     shell.with("PROJECT", repository().join("tests/subjects/godot")).succeed("cp -r \"$PROJECT\" godot");
     format!("godot3 --path godot --audio-driver Dummy --video-driver {driver} --fixed-fps 60")
 }

@@ -4,6 +4,7 @@ use super::immediate::Primitive;
 use super::kinds::{kind_of, label_of};
 use super::lists::{Drawn, Expander, Expansion, Lists, Piece, drawn_by, spans};
 use super::targets::{Destination, Targets};
+use super::undefined::{Loss, Undefined};
 use super::{DrawCall, Entry, Frame, Span, Step, Work, window_key};
 use crate::capture::Capture;
 use crate::{Result, malformed, unsupported};
@@ -28,6 +29,7 @@ pub struct Loader<'a> {
 struct Followed {
     state: State,
     targets: Targets,
+    undefined: Undefined,
     /// Which commands the state follows, as far as they have been met.
     follows: Vec<Option<bool>>,
 }
@@ -53,26 +55,31 @@ struct Builder<'a> {
 }
 
 impl Followed {
-    fn follow(&mut self, context: Id, call: &Call, is_before_frame: bool) -> Result {
+    fn follow(&mut self, context: Id, call: &Call, is_before_frame: bool) -> Result<Option<Loss>> {
         if self.state.skips(call) {
-            return Ok(());
+            return Ok(None);
         }
-        let own = self.state.contexts.get(&context);
+        let (own, mut loss) = (self.state.contexts.get(&context), None);
         let is_compiling = own.is_some_and(|own| own.compiling.is_some());
         if !(own.is_some_and(|own| own.only_compiles()) && is_compiled(call.command)) {
             self.targets.follow(&self.state, context, call, is_before_frame);
+            loss = self.undefined.follow(&self.targets, &self.state, context, call);
         }
         if is_compiling || *self.follows[call.command as usize].get_or_insert_with(|| State::follows(call.command)) {
             self.state.apply(context, call).map_err(malformed)?;
         }
-        Ok(())
+        Ok(loss)
     }
 }
 
 impl<'a> Loader<'a> {
     pub fn new(capture: Capture<'a>) -> Self {
-        let followed =
-            Followed { state: State::default(), targets: Targets::default(), follows: vec![None; COMMAND_COUNT] };
+        let followed = Followed {
+            state: State::default(),
+            targets: Targets::default(),
+            undefined: Undefined::default(),
+            follows: vec![None; COMMAND_COUNT],
+        };
         Loader { capture, followed }
     }
 
@@ -85,11 +92,20 @@ impl<'a> Loader<'a> {
             match record.head {
                 Head::FrameEnd { .. } if frame >= number => break,
                 Head::Commands { owner, .. } if frame == number && !in_keyframe => {
-                    open_groups.get_or_insert_with(|| builder.open_groups());
+                    if open_groups.is_none() {
+                        open_groups = Some(builder.open_groups());
+                        let unwritten = builder.followed.undefined.textures.iter();
+                        builder.frame.losses.extend(unwritten.map(|&key| (None, Loss::Allocated(key))));
+                    }
                     builder.add_log(owner, record.body)?;
                 }
-                Head::Commands { owner, .. } => Call::all_in(record.body)
-                    .try_for_each(|call| builder.followed.follow(owner, &call.map_err(malformed)?, true))?,
+                Head::Commands { owner, .. } => {
+                    for call in Call::all_in(record.body) {
+                        builder.followed.follow(owner, &call.map_err(malformed)?, true)?;
+                    }
+                    // A keyframe does not say what had been written.
+                    builder.followed.undefined.textures.retain(|_| !in_keyframe);
+                }
                 _ => {}
             }
         }
@@ -233,7 +249,8 @@ impl Builder<'_> {
             Some(state.contexts.get(&context)?.compiling.as_ref().map(|list| (list.name, list.executes))?)
         };
         let (before, original) = (compiling(&self.followed.state), call.command.original());
-        self.followed.follow(context, call, false)?;
+        let loss = self.followed.follow(context, call, false)?.filter(|_| call.command.effect() != Effect::Added);
+        self.frame.losses.extend(loss.map(|loss| (Some(self.frame.entries.len()), loss)));
         let after = compiling(&self.followed.state);
         pending.has_list |= before.is_none() && after.is_some();
         match before.or(after) {

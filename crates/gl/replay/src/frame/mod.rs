@@ -3,6 +3,7 @@
 //! The two differ, so that a stop between any two steps is harmless: `glBegin` to `glEnd` is one step and so is
 //! compiling a list, while a multi-draw or a called list has a step and an event for each of its draws.
 
+mod binds;
 mod draws;
 pub mod immediate;
 mod kinds;
@@ -10,10 +11,12 @@ mod lists;
 mod load;
 mod targets;
 mod tree;
+mod undefined;
 
 pub use draws::{DrawCall, Indirect};
 pub use load::Loader;
 pub use targets::{default_texture, texture_key, texture_target, window_key};
+pub use undefined::Loss;
 
 use crate::{Result, bad_request};
 use framelens_gl_api::{Call, Command, Kind, added};
@@ -86,6 +89,8 @@ pub struct Frame {
     pub drawables: BTreeMap<Id, added::Drawable>,
     /// For what is gone by the frame's end, the last position at which it exists.
     pub last_seen: FxHashMap<Key, usize>,
+    /// The images that have no contents at the frame's start, and those that lose them at an entry.
+    pub losses: Vec<(Option<usize>, Loss)>,
     /// The share group of each context.
     groups: FxHashMap<Id, Id>,
     drawn_to: FxHashSet<Key>,

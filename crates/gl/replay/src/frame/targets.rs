@@ -170,7 +170,14 @@ impl Targets {
         }
     }
 
-    fn texture(&self, state: &State, context: Id, call: &Call) -> Option<Key> {
+    /// What the framebuffer that is drawn to has at an attachment point.
+    pub fn attached(&self, state: &State, context: Id, point: u32) -> Option<Key> {
+        let framebuffer = state.key(context, Kind::Framebuffer, state.contexts.get(&context)?.draw_framebuffer);
+        let point = if point == gl::DEPTH_STENCIL_ATTACHMENT { gl::DEPTH_ATTACHMENT } else { point };
+        Some(self.framebuffers.get(&framebuffer)?.attached.get(&point)?.0)
+    }
+
+    pub fn texture(&self, state: &State, context: Id, call: &Call) -> Option<Key> {
         let target = call.named("target").map(|target| texture_target(target).0);
         let name = call.named("texture").or_else(|| {
             let own = self.contexts.get(&context);

@@ -125,6 +125,14 @@ impl Engine for Inspector<'_> {
         self.list_uses()
     }
 
+    fn undefined_images(&mut self) -> Result<Vec<(Option<EventId>, ResourceId)>> {
+        self.list_losses()
+    }
+
+    fn redundant_binds(&mut self) -> Result<Vec<EventId>> {
+        Ok(self.open.frame.redundant_binds())
+    }
+
     fn choose(&mut self, at: EventId, part: Part) -> Result<Option<Shown>> {
         let entry = self.entry(at)?;
         // SAFETY: the stage is between queries.

@@ -3,12 +3,12 @@
 use super::Inspector;
 use super::state::{known, sampler_settings, texture_settings};
 use crate::Result;
-use crate::frame::{Frame, default_texture};
+use crate::frame::{Frame, Loss, default_texture};
 use crate::stage::{Stage, Survey};
 use framelens_gl_api::{Call, Kind, enum_name, gl};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::Key;
-use framelens_query::{Resource, ResourceDetails, ResourceId, Role, Use};
+use framelens_query::{EventId, Resource, ResourceDetails, ResourceId, Role, Use};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
@@ -92,6 +92,22 @@ impl Inspector<'_> {
                 (ResourceId(key.id()), Use { event: frame.id(entry as usize), role, writes })
             })
             .collect())
+    }
+
+    pub(super) fn list_losses(&mut self) -> Result<Vec<(Option<EventId>, ResourceId)>> {
+        let (frame, survey, mut all) = (self.frame(), self.survey()?, Vec::new());
+        let is_one_slice = |key: &&Key| {
+            let shape = survey.contents.get(key).and_then(|(_, shape)| shape.as_ref());
+            shape.is_some_and(|shape| (shape.mips, shape.layers, shape.depth) == (1, 1, 1))
+        };
+        for (entry, loss) in &frame.losses {
+            let keys = match loss {
+                Loss::Allocated(key) => vec![key],
+                Loss::Invalidated(keys) => keys.iter().filter(is_one_slice).collect(),
+            };
+            all.extend(keys.into_iter().map(|key| (entry.map(|entry| frame.id(entry)), ResourceId(key.id()))));
+        }
+        Ok(all)
     }
 
     pub(super) fn list_resources(&mut self) -> Result<Vec<Resource>> {

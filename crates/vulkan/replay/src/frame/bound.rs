@@ -137,12 +137,6 @@ impl Point {
 }
 
 impl Bound {
-    /// The state that an entry finds.
-    pub fn before(frame: &Frame, entry: usize) -> Result<Bound> {
-        let mut bound = Bound::default();
-        bound.move_before(frame, entry).map(|()| bound)
-    }
-
     /// It costs little to move a short way forward.
     pub fn move_before(&mut self, frame: &Frame, entry: usize) -> Result {
         self.move_within(frame, frame.entries[entry].scopes.state, entry)

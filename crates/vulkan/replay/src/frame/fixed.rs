@@ -59,7 +59,7 @@ pub struct Fixed {
 }
 
 /// What our pipelines always take from commands, so that few of them are needed.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Numbers {
     pub viewports: Vec<vk::Viewport>,
     pub scissors: Vec<vk::Rect2D>,

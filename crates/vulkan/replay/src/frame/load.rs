@@ -9,7 +9,9 @@ use framelens_query::EventKind;
 use framelens_schema::wire::{self, Log};
 use framelens_schema::{Arena, First, KeepIds};
 use framelens_vulkan_api::{Call, Command, Id, Raw, Typed, slice, vk};
-use framelens_vulkan_state::{Batch, Pass, Recording, State, Submit, bindings, destroyed, event_numbers};
+use framelens_vulkan_state::{
+    Batch, Effect, Image, Pass, Recording, State, Submit, bindings, destroyed, event_numbers,
+};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -46,6 +48,7 @@ impl Frame {
             host_steps,
             ends_blocked: false,
             earlier_sets,
+            unwritten: Default::default(),
             programs,
             plan,
             has_unknown_stores,
@@ -102,6 +105,13 @@ fn changes_contents(command: Command) -> bool {
     )
 }
 
+fn is_written_only_by_copies(image: &Image) -> bool {
+    use vk::ImageUsageFlags as Usage;
+    image.is_private()
+        && image.aspects() == vk::ImageAspectFlags::COLOR
+        && (Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST).contains(image.usage)
+}
+
 impl Loader {
     fn new(frame: Frame, next_number: u64) -> Self {
         Loader { frame, scopes: Scopes::default(), next_number, queued: Vec::new(), in_prelude: true }
@@ -122,7 +132,14 @@ impl Loader {
         self.frame.prelude += u64::from(self.in_prelude);
         let keep = |frame: &Frame, body: Vec<u8>| HostStep { before: frame.entries.len(), head: head.clone(), body };
         match *head {
-            Head::Commands { owner, .. } => self.frame.state.end_recording(owner, &step.schema.log(body)?, arena)?,
+            Head::Commands { owner, .. } => {
+                self.frame.state.end_recording(owner, &step.schema.log(body)?, arena)?;
+                for effect in self.frame.state.recordings.get(&owner).iter().flat_map(|recording| &recording.effects) {
+                    if let Effect::ColourTarget(written) = effect {
+                        self.frame.unwritten.remove(&written.image);
+                    }
+                }
+            }
             Head::ImageLayouts { image, queue, ref runs } => self.frame.state.restore_layouts(image, queue, runs),
             Head::Event { event, stages, .. } => {
                 self.frame.state.set_events.insert(event, vk::PipelineStageFlags::from_bits_truncate(stages));
@@ -154,6 +171,11 @@ impl Loader {
                 }
                 if self.in_prelude || !empties_pool && destroyed(&mut call).is_empty() {
                     self.frame.state.apply(&mut call, result)?;
+                }
+                if call.command == Command::CreateImage && !step.in_keyframe {
+                    let Frame { state, unwritten, .. } = &mut self.frame;
+                    let made = call.created.iter().map(|made| made.id);
+                    unwritten.extend(made.filter(|id| state.images.get(id).is_some_and(is_written_only_by_copies)));
                 }
                 if is_inside && kind_of(number).is_some() {
                     self.queue(&mut call, bytes);

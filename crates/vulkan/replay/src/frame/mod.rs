@@ -30,6 +30,7 @@ use framelens_vulkan_api::{Call, Command, Id, Level, schema};
 use framelens_vulkan_state::{DescriptorSet, Pass, Recording, State, Subpass};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -51,6 +52,8 @@ pub struct Frame {
     pub ends_blocked: bool,
     /// What changed sets held before some entries.
     pub earlier_sets: FxHashMap<Id, Vec<(usize, DescriptorSet)>>,
+    /// The textures that were made since the last keyframe, and that no command has written.
+    pub unwritten: BTreeSet<Id>,
     programs: programs::Cache,
     plan: RefCell<Rc<Plan>>,
     /// A replacement shader may store to what the program's own do not.

@@ -53,7 +53,7 @@ impl Inspector<'_> {
         self.open.plans.push((edits.to_vec(), plan));
         self.open.plans.drain(..self.open.plans.len().saturating_sub(KEPT_PLANS));
         self.open.stage.iter_mut().for_each(|stage| stage.forget_run());
-        self.open.captured = None;
+        (self.open.captured, self.open.uniforms) = Default::default();
         self.open.events.take_if(|_| frame.entries.iter().any(|entry| entry.name().contains("Indirect")));
         Ok(())
     }

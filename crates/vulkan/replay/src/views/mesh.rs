@@ -244,7 +244,7 @@ impl Inspector<'_> {
             )));
         }
         let (bound, draw) =
-            (&Bound::before(&frame, place.entry)?.edited(&frame, place)?.into_owned(), event.draw.unwrap_or_default());
+            (&self.bound_at(place)?.edited(&frame, place)?.into_owned(), event.draw.unwrap_or_default());
         let shaded =
             STAGES.iter().filter(|(_, shader)| bound.graphics.shader(*shader).is_some()).map(|&(stage, _)| stage);
         let stages: Vec<_> = [MeshStage::Input].into_iter().chain(shaded).collect();

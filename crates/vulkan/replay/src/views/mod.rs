@@ -3,6 +3,7 @@
 mod buffers;
 mod events;
 mod fixed_functions;
+mod flow;
 mod fragments;
 mod history;
 mod images;
@@ -12,10 +13,11 @@ mod messages;
 mod paint;
 mod resources;
 mod state;
+mod uniforms;
 
 use crate::capture::{Capture, Files};
 use crate::edit::Plan;
-use crate::frame::{Frame, Place};
+use crate::frame::{Bound, Frame, Place};
 use crate::stage::Stage;
 use crate::{Result, Tools, bad_request};
 use framelens_inspect::{BufferUse, Code, Engine, Mesh, Painting, Question, ShaderCode, Touch};
@@ -38,6 +40,9 @@ pub struct OpenFrame {
     events: Option<Rc<[Event]>>,
     messages: Option<Vec<Message>>,
     captured: Option<mesh::Captured>,
+    /// Where the last query left it, so that going through a frame's draws follows each command once.
+    bound: Bound,
+    uniforms: uniforms::Windows,
 }
 
 /// An open frame, for the length of one request.
@@ -61,6 +66,8 @@ impl OpenFrame {
             events: None,
             messages: None,
             captured: None,
+            bound: Bound::default(),
+            uniforms: Default::default(),
         })
     }
 
@@ -74,6 +81,13 @@ impl OpenFrame {
 impl Inspector<'_> {
     fn frame(&self) -> Rc<Frame> {
         Rc::clone(&self.open.frame)
+    }
+
+    /// What is bound just after an event.
+    fn bound_at(&mut self, place: Place) -> Result<Bound> {
+        let OpenFrame { frame, bound, .. } = self.open;
+        bound.move_after(frame, place.entry)?;
+        Ok(bound.clone())
     }
 
     /// Lends the stage of an entry's device, unsurveyed.
@@ -220,6 +234,18 @@ impl Engine for Inspector<'_> {
                 Some(messages::collect(self.files, &self.open.frame, self.open.device_name.clone(), self.replies)?);
         }
         Ok(self.open.messages.clone().unwrap_or_default())
+    }
+
+    fn uses(&mut self) -> Result<Vec<(ResourceId, Use)>, Failure> {
+        Ok(self.list_uses()?)
+    }
+
+    fn undefined_images(&mut self) -> Result<Vec<(Option<EventId>, ResourceId)>, Failure> {
+        Ok(self.open.frame.undefined_images()?)
+    }
+
+    fn redundant_binds(&mut self) -> Result<Vec<EventId>, Failure> {
+        Ok(self.open.frame.redundant_binds()?)
     }
 }
 

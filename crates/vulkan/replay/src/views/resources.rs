@@ -93,7 +93,7 @@ impl Frame {
 
 impl Inspector<'_> {
     /// How many events each entry is.
-    fn event_counts(&mut self) -> Result<impl Fn(usize) -> u32 + use<>> {
+    pub(super) fn event_counts(&mut self) -> Result<impl Fn(usize) -> u32 + use<>> {
         let (frame, mut counts) = (self.frame(), FxHashMap::default());
         if frame.entries.iter().any(|entry| entry.parts > 1) {
             for event in self.list_events()?.iter().filter(|event| event.draw_index.is_some()) {

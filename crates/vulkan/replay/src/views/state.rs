@@ -157,9 +157,8 @@ impl Frame {
 
 impl Inspector<'_> {
     pub(super) fn pipeline_state(&mut self, at: EventId) -> Result<PipelineState> {
-        let ((place, event), frame, mut bound, mut unread) =
-            (self.event(at)?, self.frame(), Bound::default(), Vec::new());
-        bound.move_after(&frame, place.entry)?;
+        let ((place, event), frame, mut unread) = (self.event(at)?, self.frame(), Vec::new());
+        let bound = self.bound_at(place)?;
         let bound = if frame.plan().at(at).is_some() { bound.edited(&frame, place)?.into_owned() } else { bound };
         let point = bound.shown_point(&frame.entries[place.entry]);
         let shaders = point
@@ -174,16 +173,14 @@ impl Inspector<'_> {
                 .send(Reply::Warning(format!("the descriptors of shader {} are left out: {cause}", shader.id)), &[])?;
         }
         if !unread.is_empty() {
-            // SAFETY: the stage is between queries.
-            let readings = self.on_stage(place.entry, |stage| unsafe {
-                stage.seek(frame.after(place))?;
-                let readings = unread.iter().map(|one| stage.read_buffer(one.2)).collect::<Result<Vec<_>>>()?;
-                stage.finish().map(|()| readings)
+            let stores = point.shaders.iter().any(|shader| {
+                shader.may(|known| known.writes_addresses || known.bindings.iter().any(|one| one.written))
             });
-            for (&Unread(shader, descriptor, _, block), reading) in
-                unread.iter().zip(self.if_possible("uniform values", readings)?.unwrap_or_default())
+            let blocks = self.read_uniforms(place, &unread.iter().map(|one| one.2).collect::<Vec<_>>(), stores);
+            for (&Unread(shader, descriptor, _, block), bytes) in
+                unread.iter().zip(self.if_possible("uniform values", blocks)?.unwrap_or_default())
             {
-                shaders[shader].descriptors[descriptor].values = variables(block, reading.bytes());
+                shaders[shader].descriptors[descriptor].values = variables(block, &bytes);
             }
         }
         let (mut targets, mut inputs, mut seen) = (frame.attachments(place.entry), Vec::new(), FxHashSet::default());

@@ -1,0 +1,1 @@
+const EXPOSURE = 1.8;
