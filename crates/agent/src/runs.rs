@@ -135,7 +135,9 @@ impl Runs {
     pub fn tidy(&mut self, name: Option<&str>) -> io::Result<()> {
         self.following = None;
         let runs = self.all().filter(|run| name.is_none_or(|name| run.0.ends_with(name)) && !run.is_followed());
-        let mut spent = runs.filter(|run| run.is_over() && run.finished_captures().is_empty());
+        // A capture that this version cannot read is not ours to delete.
+        let is_empty = |file: &PathBuf| file.metadata().is_ok_and(|about| about.len() == 0);
+        let mut spent = runs.filter(|run| run.is_over() && entries(&run.captures()).iter().all(is_empty));
         spent.try_for_each(|run| fs::remove_dir_all(run.0))
     }
 

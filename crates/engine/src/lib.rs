@@ -5,12 +5,14 @@ mod calls;
 mod files;
 mod records;
 mod requests;
+mod trimmed;
 
 pub use backend::{Backend, Compile, Job, LiveFrame, Tools};
 pub use calls::CallList;
 pub use files::Files;
 pub use records::{Placed, Records};
 pub use requests::Engine;
+pub use trimmed::{CHECKSUM_LAG, TrimmedFile};
 
 use framelens_query::{Failure, FailureKind};
 

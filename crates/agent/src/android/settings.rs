@@ -50,7 +50,7 @@ impl LayerSettings {
         });
         if !has_waited_for_lock {
             return Err(FailureKind::BadRequest.because("another framelens is recording an app on this device"));
-        } else if !self.note.exists() {
+        } else if read_json::<Values>(&self.note).is_err() {
             let mut own = Values::default();
             for (name, value) in NAMES.iter().zip(&mut own) {
                 *value = Some(run("settings", ["get", "global", name])?).filter(|value| value != "null");

@@ -59,7 +59,7 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
     let Arguments { references, update, tolerance, pixels, budget_ms, timeout, shard, .. } = arguments;
     let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
-    let limits = Limits { tolerance, pixels, budget_ms, timeout_seconds: timeout };
+    let limits = Limits { tolerance, pixels, budget_ms, timeout_seconds: timeout, incomplete: None };
     let options = Options { references, update, limits, jobs: arguments.jobs.map_or(cores, usize::from), shard };
     // A report that cannot be written is found out before the replays.
     let [junit, html] =

@@ -67,7 +67,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<u8> {
         None if json => output::print_json(&diff)?,
         saved => sheet(&diff, saved).print()?,
     }
-    Ok(if diff.first_difference.is_some() { CHECK_FAILED } else { 0 })
+    Ok(if diff.differs() { CHECK_FAILED } else { 0 })
 }
 
 fn change(output: &OutputChange) -> String {
@@ -121,14 +121,15 @@ fn add_difference(sheet: &mut Sheet, first: &Difference) {
 
 fn sheet(diff: &Diff, saved: Option<PathBuf>) -> Sheet {
     let (mut sheet, frames) = (Sheet::default(), diff.frames);
-    match &diff.first_difference {
-        Some(first) => {
+    match (&diff.first_difference, &diff.unexplained) {
+        (Some(first), _) => {
             add_difference(&mut sheet, first);
             sheet.section("Picture");
             sheet.indented([diff.picture.as_ref().map_or("the frame's pictures do not differ".into(), change)]);
         }
-        None if frames.a == frames.b => sheet.line(format!("no output differs in {}", frames.a)),
-        None => sheet.line(format!("no output differs between {} and {}", frames.a, frames.b)),
+        (_, Some(what)) => sheet.line(format!("{what} in frame {}, but no event can be named", frames.a.last)),
+        _ if frames.a == frames.b => sheet.line(format!("no output differs in {}", frames.a)),
+        _ => sheet.line(format!("no output differs between {} and {}", frames.a, frames.b)),
     }
     sheet.indented(
         saved.map(|path| format!("saved the event's output in A, in B and their difference as {}", path.display())),

@@ -2,13 +2,14 @@
 
 use super::references::References;
 use super::{Checked, Limits, Options, Outcome, within};
-use crate::{Cancel, Capture, Replayer, Result};
+use crate::{Cancel, Capture, Progress, Replayer, Result};
 use framelens_host::{Tally, Verdict};
 use framelens_inspect::images::png;
 use framelens_query::{FailureKind, FrameRange, Query, Replay, Reply, Subject};
 use parking_lot::RwLock;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::mpsc::{Sender, channel};
 use std::time::Instant;
 
 const TIMEOUT_SECONDS: f64 = 300.0;
@@ -36,19 +37,32 @@ impl Job<'_> {
             seconds: 0.0,
             picture: None,
         };
-        if let Err(failure) = self.judge(replayer, &mut checked) {
+        let (sender, warnings) = channel();
+        if let Err(failure) = self.judge(replayer, &mut checked, sender) {
             let outcome = if failure.kind == FailureKind::Crashed { Outcome::Crashed } else { Outcome::Error };
             (checked.outcome, checked.message) = (outcome, failure.message);
         }
-        Checked { seconds: began.elapsed().as_secs_f64(), ..checked }
+        let parts = [checked.message].into_iter().chain(warnings.try_iter().map(|text| format!("warning: {text}")));
+        let message = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ");
+        Checked { message, seconds: began.elapsed().as_secs_f64(), ..checked }
     }
 
-    fn judge(&self, mut replayer: Replayer, checked: &mut Checked) -> Result<()> {
+    fn judge(&self, mut replayer: Replayer, checked: &mut Checked, warnings: Sender<String>) -> Result<()> {
         let (limits, cancel) = (Limits::beside(self.path)?.or(self.options.limits), Cancel::default());
         replayer.obey(cancel.clone());
         let (mut capture, seconds) =
             (Capture::open_with(self.path, replayer)?, limits.timeout_seconds.unwrap_or(TIMEOUT_SECONDS));
         checked.frames = Some(capture.summary().frames);
+        if !capture.summary().complete && limits.incomplete != Some(true) {
+            return Err(FailureKind::BadFile.because(
+                r#"the capture is incomplete; if it should be, put {"incomplete": true} in NAME.check.json beside it"#,
+            ));
+        }
+        capture.listen(move |progress| {
+            if let Progress::Warning(warning) = progress {
+                let _ = warnings.send(warning);
+            }
+        });
         let mut in_time = |checked: &mut Checked, work: &dyn Fn(&mut Capture, &mut Checked) -> Result<()>| {
             let (end, is_late) =
                 within(seconds, &cancel, || work(&mut capture, checked).map(|()| capture.replayer.restart()));
@@ -71,7 +85,7 @@ impl Job<'_> {
             None => verify(capture, checked),
         })?;
         drop(shared);
-        if let Some(budget) = limits.budget_ms.filter(|_| checked.outcome == Outcome::Passed) {
+        if let Some(budget) = limits.budget_ms.filter(|_| checked.outcome == Outcome::Passed && !self.options.update) {
             let _alone = self.gpu.write();
             in_time(checked, &|capture, checked| time(capture, budget, checked))?;
         }

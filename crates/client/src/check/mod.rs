@@ -29,6 +29,8 @@ pub struct Limits {
     pub budget_ms: Option<f64>,
     /// After this long a replay counts as hung.
     pub timeout_seconds: Option<f64>,
+    /// Whether the capture may be incomplete.
+    pub incomplete: Option<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +90,7 @@ impl Limits {
             tolerance: self.tolerance.or(other.tolerance),
             pixels: self.pixels.or(other.pixels),
             budget_ms: self.budget_ms.or(other.budget_ms),
+            incomplete: self.incomplete.or(other.incomplete),
             timeout_seconds: self.timeout_seconds.or(other.timeout_seconds),
         }
     }

@@ -86,14 +86,20 @@ impl Reading {
             (Reading::Image(a), Reading::Image(b)) => {
                 (a.shown.width, a.shown.height) == (b.shown.width, b.shown.height)
             }
-            (a, b) => matches!((a, b), (Reading::Buffer(_), Reading::Buffer(_))),
+            (Reading::Buffer(a), Reading::Buffer(b)) => a.len() == b.len(),
+            _ => false,
         }
     }
 
     pub fn differences(&self, other: &Reading, tolerance: f64) -> Spots {
         let everywhere = || (0..self.units() as u32).map(|place| (place, f32::INFINITY)).collect();
         match (self, other) {
-            (Reading::Buffer(a), Reading::Buffer(b)) => spots(a, b, WORD, tolerance, word_distance),
+            (Reading::Buffer(a), Reading::Buffer(b)) => {
+                let excess = self.units().min(other.units())..self.units().max(other.units());
+                let mut spots = spots(a, b, WORD, tolerance, word_distance);
+                spots.extend(excess.map(|place| (place as u32, f32::INFINITY)));
+                spots
+            }
             (Reading::Image(a), Reading::Image(b)) if self.is_shaped_like(other) => match (plain(a), plain(b)) {
                 (Some(format), Some(same)) if format == same => {
                     let measure = |a: &[u8], b: &[u8]| farthest(format.values(a), format.values(b));

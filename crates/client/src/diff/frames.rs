@@ -6,24 +6,56 @@ use framelens_file::checksum_after;
 use framelens_query::{FrameRange, Query, Replay, Reply, Subject};
 use std::collections::HashMap;
 
-/// For each frame that has a picture or a readback, a checksum of them.
-fn results(capture: &mut Capture, frames: FrameRange) -> Result<HashMap<u32, u64>> {
-    let (mut results, replay) =
-        (HashMap::new(), Replay { frames: Some(frames), pictures: true, checks: true, ..Replay::default() });
+/// Checksums of what a frame showed and what it read back.
+#[derive(Default, Clone, Copy, PartialEq)]
+struct Results {
+    pictures: Option<u64>,
+    readbacks: u64,
+    readback_count: u64,
+}
+
+fn results(capture: &mut Capture, frames: FrameRange) -> Result<HashMap<u32, Results>> {
+    let (mut results, replay) = (
+        HashMap::<u32, Results>::new(),
+        Replay { frames: Some(frames), pictures: true, checks: true, ..Replay::default() },
+    );
     capture.ask(Query::Replay(replay), |reply, texels| {
-        let (frame, checksum) = match reply {
-            Reply::Picture { frame, image, .. } => (frame, checksum_after(image.width.into(), texels)),
-            Reply::Check(check) if check.subject == Subject::Readback => {
-                (check.frame.unwrap_or(frames.last), check.replayed)
+        match reply {
+            Reply::Picture { frame, image, .. } => {
+                let sum = results.entry(frame).or_default().pictures.get_or_insert(0);
+                *sum = sum.wrapping_add(checksum_after(image.width.into(), texels));
             }
-            _ => return Ok(()),
-        };
-        let sum: &mut u64 = results.entry(frame).or_default();
-        *sum = sum.wrapping_add(checksum);
+            Reply::Check(check) if check.subject == Subject::Readback => {
+                let own = results.entry(check.frame.unwrap_or(frames.last)).or_default();
+                own.readbacks = own.readbacks.wrapping_add(check.replayed);
+                own.readback_count += 1;
+            }
+            _ => {}
+        }
         Ok(())
     })?;
     capture.replayer.restart();
     Ok(results)
+}
+
+/// For frames in which no event's output differs. In two good runs, timing can move a readback to another frame.
+fn unexplained([a, b]: [Results; 2], diff: &Diff, options: Options) -> Option<String> {
+    if a.pictures.is_some() != b.pictures.is_some() {
+        return Some("only one side has a picture".into());
+    }
+    let is_comparable = options.tolerance == 0.0 && (a.readback_count == b.readback_count || diff.unlike > 0);
+    (is_comparable && a.readbacks != b.readbacks).then(|| "what the program read back differs".into())
+}
+
+pub fn compare_one([a, b]: [&mut Capture; 2], frames: [u32; 2], options: Options) -> Result<Comparison> {
+    let mut found = compare_frames([a, b], frames, options)?;
+    if found.diff.first_difference.is_none() {
+        let of = |capture: &mut Capture, frame| -> Result<Results> {
+            Ok(results(capture, FrameRange { first: frame, last: frame })?.remove(&frame).unwrap_or_default())
+        };
+        found.diff.unexplained = unexplained([of(a, frames[0])?, of(b, frames[1])?], &found.diff, options);
+    }
+    Ok(found)
 }
 
 pub fn compare_all([a, b]: [&mut Capture; 2], options: Options) -> Result<Comparison> {
@@ -40,14 +72,23 @@ pub fn compare_all([a, b]: [&mut Capture; 2], options: Options) -> Result<Compar
     if up_to(more) != held {
         notes.push(format!("The first capture has {}, and the second {}.", held[0], held[1]));
     }
-    let known = if more > 0 { [results(a, up_to(more)[0])?, results(b, up_to(more)[1])?] } else { Default::default() };
+    if more == 0 {
+        let mut found = compare_one([a, b], starts, options)?;
+        found.diff.notes.extend(notes);
+        return Ok(found);
+    }
+    let known = [results(a, up_to(more)[0])?, results(b, up_to(more)[1])?];
     for offset in 0..=more {
         let frames = starts.map(|first| first + offset);
-        if known[0].get(&frames[0]).is_some_and(|own| known[1].get(&frames[1]) == Some(own)) {
+        let own = [0, 1].map(|side| known[side].get(&frames[side]).copied());
+        if own[0].is_some() && own[0] == own[1] {
             continue;
         }
         let mut found = compare_frames([a, b], frames, options)?;
-        if found.diff.first_difference.is_some() || more == 0 {
+        if found.diff.first_difference.is_none() {
+            found.diff.unexplained = unexplained(own.map(Option::unwrap_or_default), &found.diff, options);
+        }
+        if found.diff.differs() {
             found.diff.frames = up_to(offset).into();
             found.diff.notes.extend(notes);
             return Ok(found);
@@ -55,6 +96,6 @@ pub fn compare_all([a, b]: [&mut Capture; 2], options: Options) -> Result<Compar
         notes.extend(found.diff.notes.into_iter().filter(|note| !notes.contains(note)).collect::<Vec<_>>());
     }
     let (frames, alignment) = (up_to(more).into(), Vec::new());
-    let diff = Diff { frames, first_difference: None, picture: None, same: 0, unlike: 0, alignment, notes };
+    let diff = Diff { frames, first_difference: None, unexplained: None, picture: None, same: 0, unlike: 0, alignment, notes };
     Ok(Comparison { diff, picture: None })
 }

@@ -70,10 +70,10 @@ pub fn compare(a: &mut Capture, b: &mut Capture, options: Options) -> Result<Com
         );
     }
     match (options.frame, options.against) {
-        (Some(frame), against) => compare_frames([a, b], [frame, against.unwrap_or(frame)], options),
+        (Some(frame), against) => frames::compare_one([a, b], [frame, against.unwrap_or(frame)], options),
         (None, Some(against)) => {
             let first = a.summary().frames.first;
-            compare_frames([a, b], [first, against], options)
+            frames::compare_one([a, b], [first, against], options)
         }
         (None, None) => frames::compare_all([a, b], options),
     }
@@ -110,6 +110,8 @@ fn compare_frames([a, b]: [&mut Capture; 2], frames: [u32; 2], options: Options)
     let pictures = search.pictures()?;
     if search.unread > 0 {
         notes.push(format!("Outputs that could not be read were passed over {} times.", search.unread));
+        // A link that has dropped refuses every read, which must not pass for agreement.
+        sides.iter_mut().try_for_each(|side| side.capture.resources(side.frame).map(drop))?;
     }
     let picture = pictures.as_ref().map(|found| found.change());
     let (mut first_difference, mut file) = (None, None);
@@ -123,6 +125,7 @@ fn compare_frames([a, b]: [&mut Capture; 2], frames: [u32; 2], options: Options)
         notes.push("The capture has no frames beside these, so animation cannot be told from a glitch.".into());
     }
     let frames = frames.map(|frame| FrameRange { first: frame, last: frame }).into();
-    let diff = Diff { frames, first_difference, picture, same: all - unlike, unlike, alignment: pairings, notes };
+    let (same, unexplained) = (all - unlike, None);
+    let diff = Diff { frames, first_difference, unexplained, picture, same, unlike, alignment: pairings, notes };
     Ok(Comparison { diff, picture: file })
 }

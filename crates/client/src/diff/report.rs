@@ -23,6 +23,8 @@ pub struct Diff {
     /// Those that were compared. The rest of the answer is about the last of them, or about none.
     pub frames: Both<FrameRange>,
     pub first_difference: Option<Difference>,
+    /// What else differs in the frames' results, where no event can be named.
+    pub unexplained: Option<String>,
     /// How the frame's pictures differ, if they do.
     pub picture: Option<OutputChange>,
     /// How many events were paired and are given the same.
@@ -32,6 +34,12 @@ pub struct Diff {
     /// The first thousand of those, in order. Not all need change an output.
     pub alignment: Vec<Pairing>,
     pub notes: Vec<String>,
+}
+
+impl Diff {
+    pub fn differs(&self) -> bool {
+        self.first_difference.is_some() || self.unexplained.is_some()
+    }
 }
 
 #[derive(Serialize, JsonSchema, Clone, Debug, PartialEq)]

@@ -32,7 +32,7 @@ pub struct Search<'a, 'b> {
     sides: &'a mut [Side<'b>; 2],
     entries: &'a [Entry],
     tolerance: f64,
-    /// How often an output could be read on neither side.
+    /// How often an output could not be read.
     pub unread: u64,
 }
 
@@ -125,7 +125,7 @@ impl<'a, 'b> Search<'a, 'b> {
     /// Gives nothing if they are the same.
     fn read(&mut self, twins: &Twins, at: [EventId; 2]) -> Result<Option<Found>> {
         let readings = [self.sides[0].read(at[0], twins.contents[0])?, self.sides[1].read(at[1], twins.contents[1])?];
-        self.unread += u64::from(readings.iter().all(Option::is_none));
+        self.unread += u64::from(readings.iter().any(Option::is_none));
         let [Some(a), Some(b)] = readings else { return Ok(None) };
         let spots = a.differences(&b, self.tolerance);
         let name = match &a {

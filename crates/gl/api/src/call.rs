@@ -38,15 +38,21 @@ pub fn put_word(out: &mut Vec<u8>, of: &Type, word: u64) {
 fn take_word(input: &mut Cursor, of: &Type) -> Result<u64, Malformed> {
     match of {
         Type::F32 | Type::F64 => Ok(element(input.bytes(of.bytes())?, of)),
-        _ if of.is_signed() => Ok(input.signed()? as u64),
-        _ => input.unsigned(),
+        _ if of.is_signed() => Ok(narrowed(input.signed()? as u64, of)),
+        _ => Ok(narrowed(input.unsigned()?, of)),
     }
+}
+
+/// What a driver would see of a number. Checks of a capture's counts rely on seeing the same.
+#[inline(always)]
+fn narrowed(word: u64, of: &Type) -> u64 {
+    let spare = 64 - 8 * of.bytes();
+    if of.is_signed() { ((word << spare) as i64 >> spare) as u64 } else { word << spare >> spare }
 }
 
 #[inline(always)]
 pub(crate) fn element(bytes: &[u8], of: &Type) -> u64 {
-    let (word, spare) = (bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)), 64 - 8 * bytes.len());
-    if of.is_signed() { ((word << spare) as i64 >> spare) as u64 } else { word }
+    narrowed(bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)), of)
 }
 
 impl<'a> Value<'a> {

@@ -5,7 +5,7 @@ use crate::loading::GL;
 use crate::routes::{self, Route};
 use crate::session::{self, Session};
 use crate::{buffers, captures, offers, readbacks, window_system};
-use framelens_file::{FrameEnds, Marker};
+use framelens_file::Marker;
 use framelens_gl_api::{Call, Command, Effect, added, call, gl};
 use framelens_gl_driver::pixels::UNPACK;
 use framelens_gl_driver::pointers::Words;
@@ -109,9 +109,17 @@ unsafe fn handle(context: &mut MutexGuard<Context>, route: &Route, call: &mut Pa
         original if offers::concerns(original) => offers::pass(context, call),
         _ => {}
     }
-    call.pass();
+    if !route.deletes {
+        call.pass();
+    }
     before_recording(context, route, call);
     let start = record(context, route, call);
+    // Once the driver has a deletion, another thread may be given the name.
+    if route.deletes {
+        context.session.deletions.fetch_add(1, Relaxed);
+        context.flush_if_due();
+        call.pass();
+    }
     after(context, route, call, start);
 }
 
@@ -190,9 +198,6 @@ fn is_marker(original: Command) -> bool {
 unsafe fn after(context: &mut Context, route: &Route, call: &mut Passing, start: usize) {
     use Command::*;
     let mut marker = None;
-    if route.deletes {
-        context.session.deletions.fetch_add(1, Relaxed);
-    }
     match route.original {
         Begin => context.in_primitive = context.driver.compatibility && call.words[0] as u32 <= gl::PATCHES,
         BindFramebuffer if call.words[0] as u32 != gl::READ_FRAMEBUFFER => {
@@ -235,18 +240,7 @@ unsafe fn after(context: &mut Context, route: &Route, call: &mut Passing, start:
     } else {
         context.flush_if_due();
     }
-    let session = context.session;
-    match marker {
-        _ if !context.is_at_rest() => {}
-        Some(Marker::BeginCapture) => captures::outside(context, || session.begin_capture()),
-        Some(Marker::EndCapture) => captures::outside(context, || _ = session.end_capture()),
-        Some(Marker::EndFrame) => captures::end_frame(session, Some(context)),
-        None if submits && (session.settings.frame_ends == FrameEnds::Submit || context.flush_presents()) => {
-            captures::end_frame(session, Some(context))
-        }
-        None if submits => captures::step(session, Some(context)),
-        None => {}
-    }
+    captures::after_call(context, marker, submits);
 }
 
 impl Context {

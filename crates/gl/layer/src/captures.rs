@@ -4,6 +4,8 @@ use crate::context::Context;
 use crate::loading::name_called_functions;
 use crate::session::Session;
 use crate::{buffers, keyframes};
+use framelens_file::{FrameEnds, Marker};
+use framelens_gl_api::Command;
 use framelens_recorder::{Due, Moment};
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,8 +16,24 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 thread_local!(static LENT: Cell<*mut Context> = const { Cell::new(std::ptr::null_mut()) });
 
+/// Acts on a call's marker, or on its being a flush or a finish.
+pub unsafe fn after_call(context: &mut Context, marker: Option<Marker>, submits: bool) {
+    let session = context.session;
+    match marker {
+        _ if !context.is_at_rest() => {}
+        Some(Marker::BeginCapture) => outside(context, || session.begin_capture()),
+        Some(Marker::EndCapture) => outside(context, || _ = session.end_capture()),
+        Some(Marker::EndFrame) => end_frame(session, Some(context)),
+        None if submits && (session.settings.frame_ends == FrameEnds::Submit || context.flush_presents()) => {
+            end_frame(session, Some(context))
+        }
+        None if submits => step(session, Some(context)),
+        None => {}
+    }
+}
+
 /// Runs a part of the in-application API from inside a GL call, and lets it come back for the context.
-pub fn outside(context: &mut Context, work: impl FnOnce()) {
+fn outside(context: &mut Context, work: impl FnOnce()) {
     LENT.set(context);
     work();
     LENT.set(std::ptr::null_mut());
@@ -75,6 +93,7 @@ unsafe fn act(session: &Session, mut current: Option<&mut Context>) -> Option<Du
         // A replay from the last keyframe skips this one, and so needs the description too.
         context.catch_up();
         context.collect_pictures(0);
+        others.iter().filter(|other| other.group == context.group).for_each(|other| await_fence(context, other));
     }
     for context in others.iter_mut().map(|other| &mut **other).chain(current.as_deref_mut()) {
         buffers::push(context);
@@ -92,4 +111,13 @@ unsafe fn act(session: &Session, mut current: Option<&mut Context>) -> Option<Du
         session.is_recording.store(recorder.stream.is_recording(), Relaxed);
         Ok(Some(due))
     })?
+}
+
+/// A keyframe reads shared objects through one context, which sees another's work only once that has finished.
+unsafe fn await_fence(current: &Context, other: &Context) {
+    const NANOSECONDS: u64 = 200_000_000;
+    let (driver, (fence, _)) = (&current.driver, other.last_fence);
+    if fence != 0 && driver.invoke(Command::IsSync, &[fence]) as u8 != 0 {
+        driver.invoke(Command::ClientWaitSync, &[fence, 0, NANOSECONDS]);
+    }
 }

@@ -89,7 +89,7 @@ impl Context {
         }
         static AT_EXIT: Once = Once::new();
         AT_EXIT.call_once(|| _ = libc::atexit(collect_at_exit));
-        let (mut buffer, bytes) = pictures.spare.pop().unwrap_or_default();
+        let (mut buffer, bytes) = pictures.spare.pop().filter(|spare| self.owns(spare.0)).unwrap_or_default();
         driver.quietly(|| {
             (buffer == 0).then(|| driver.GenBuffers(1, &mut buffer));
             if bytes != shape.bytes() {
@@ -100,8 +100,14 @@ impl Context {
             }
             driver.read_picture(framebuffer, shape, buffer, std::ptr::null_mut());
         });
-        pictures.in_flight.push_back((serial, shape, buffer));
+        self.pictures.in_flight.push_back((serial, shape, buffer));
         self.collect_pictures(MAX_IN_FLIGHT);
+    }
+
+    /// A program may bind any name without asking for it, and the buffer is then its own.
+    fn owns(&self, buffer: u32) -> bool {
+        let key = self.buffer_key(buffer);
+        self.session.record(|recorder| Ok(recorder.state.objects.contains_key(&key))) == Some(false)
     }
 
     fn report(&self, picture: u64, shape: PictureShape, texels: &[u8]) {
@@ -120,6 +126,9 @@ impl Context {
     pub unsafe fn collect_pictures(&mut self, in_flight: usize) {
         while self.pictures.in_flight.len() > in_flight && !self.in_primitive {
             let Some((serial, shape, buffer)) = self.pictures.in_flight.pop_front() else { return };
+            if !self.owns(buffer) {
+                continue;
+            }
             let driver = &self.driver;
             driver.quietly(|| {
                 let before = driver.unsigned(PACK.binding);

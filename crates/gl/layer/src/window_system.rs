@@ -8,7 +8,7 @@ use crate::recorder::Recorder;
 use crate::session::Session;
 use crate::{buffers, captures, routes};
 use framelens_file::{Device, Fact};
-use framelens_gl_api::{Call, Command, Effect, Value, added, call, gl, is_hidden};
+use framelens_gl_api::{Call, Command, Effect, Value, added, call, egl, gl, is_hidden};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::Id;
 use framelens_schema::Malformed;
@@ -84,6 +84,8 @@ pub unsafe fn handle(call: &mut Passing) {
         }
         GlxDestroyContext | GlxDestroyWindow | GlxDestroyPbuffer | EglDestroyContext | EglDestroySurface
         | EglTerminate => settle_current(),
+        GlxCreateContextAttribsARB => create_with_errors(call, 0),
+        EglCreateContext => create_with_errors(call, egl::NONE),
         _ => {}
     }
     let result = call.pass();
@@ -120,6 +122,20 @@ pub unsafe fn handle(call: &mut Passing) {
         }
         sweep(session, recorder)
     });
+}
+
+/// Our own questions rely on errors, which in a context of KHR_no_error would be undefined behaviour.
+unsafe fn create_with_errors(call: &mut Passing, list_end: u32) {
+    // GLX has the same number.
+    const NO_ERROR: u32 = egl::CONTEXT_OPENGL_NO_ERROR_KHR;
+    let place = call.words.len() - 1;
+    let given @ 1.. = call.words[place] else { return };
+    let names = (0..).map(|pair| (given as *const u32).add(2 * pair)).take_while(|&name| *name != list_end);
+    let kept = names.filter(|&name| *name != NO_ERROR).flat_map(|name| [*name, *name.add(1)]);
+    let attributes: Vec<u32> = kept.chain([list_end]).collect();
+    call.words[place] = attributes.as_ptr() as u64;
+    call.pass();
+    call.words[place] = given;
 }
 
 unsafe fn record(session: &Session, call: &mut Passing) {

@@ -8,6 +8,7 @@ use crate::stage::{EditedFrames, Stage, Turn};
 use crate::stopwatch::Stopwatch;
 use crate::{Result, bad_file, malformed};
 use framelens_engine::Placed;
+use framelens_engine::CHECKSUM_LAG;
 use framelens_file::Head;
 use framelens_gl_api::{Call, Command, Effect, Kind, gl};
 use framelens_gl_driver::PictureShape;
@@ -18,8 +19,6 @@ use framelens_query::{
 };
 use std::collections::BTreeMap;
 
-/// A checksum follows its picture by fewer frames than this.
-pub const CHECKSUM_LAG: u32 = 64;
 
 pub struct Player<'a> {
     stage: Stage,

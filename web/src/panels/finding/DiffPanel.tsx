@@ -76,6 +76,8 @@ export function DiffPanel() {
         <div class={`column ${running ? "stale" : ""}`}>
           {compared.diff.first_difference ? (
             <FirstDifference compared={compared} first={compared.diff.first_difference} />
+          ) : compared.diff.unexplained ? (
+            <Empty icon={GitCompareArrows} title={`No event can be named, but ${compared.diff.unexplained}`} />
           ) : (
             <Empty icon={Equal} title="No output differs" />
           )}

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::io::{Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -40,6 +41,8 @@ impl Launch {
             .arg(std::path::absolute(&self.output)?);
         command.args(self.frames.map(|frames| format!("--frames={}-{}", frames.first, frames.last)));
         command.arg("--").args(&self.command).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+        let stamp = || self.output.metadata().ok().map(|file| (file.ino(), file.modified().ok()));
+        let earlier = stamp();
         let (mut child, began, mut asked) = (command.process_group(0).spawn()?, Instant::now(), None::<Instant>);
         let status = loop {
             if let Some(status) = child.try_wait()? {
@@ -60,7 +63,7 @@ impl Launch {
         log.take(OUTPUT_BYTES).read_to_end(&mut output)?;
         let output = String::from_utf8_lossy(&output);
         ensure!(
-            status.success() || asked.is_some() && self.output.is_file(),
+            status.success() || asked.is_some() && stamp().is_some() && stamp() != earlier,
             "the capture ended with {status}:\n{output}"
         );
         Ok(json!({"capture": self.output, "ended_early": asked.is_some(), "output": output}))

@@ -63,3 +63,12 @@ fn shards_share_the_captures_and_references_have_a_tolerance() {
         outcomes(&shell.with_fault("drop-draw:1"), &format!("ci --shard 2/3 --references refs {limits}"), status);
     }
 }
+
+#[test]
+fn a_capture_that_is_cut_short_fails_unless_that_is_allowed() {
+    let shell = folder();
+    shell.succeed("truncate --size $(( $(stat -c %s ci/deeper/late.flens) * 19 / 20 )) ci/deeper/late.flens");
+    assert_eq!(outcomes(&shell, "ci/deeper", 1), ["late.flens error"]);
+    shell.write("ci/deeper/late.check.json", r#"{"incomplete": true}"#);
+    assert_eq!(outcomes(&shell, "ci/deeper", 0), ["late.flens passed"]);
+}

@@ -134,6 +134,8 @@ cases! {
     loading_by_reopening: "gl_loading --by reopening",
     mappings: "gl_mappings",
     names: "gl_names",
+    old_objects: "gl_old_objects",
+    old_state: "gl_old_state",
     program_binaries: "gl_program_binaries",
     shared_contexts: "gl_shared_contexts",
     unpack_state: "gl_unpack_state",
@@ -150,7 +152,8 @@ fn every_program_has_a_case() {
     for entry in std::fs::read_dir(repository().join("tests/programs/gl")).unwrap() {
         if let Some(name) = entry.unwrap().file_name().to_str().unwrap().strip_suffix(".c") {
             let is_run = |line: &&str| line.split(' ').next() == Some(&format!("gl_{name}"));
-            assert!(LINES.iter().any(is_run) || ["unrecordable", "old_window"].contains(&name), "{name} has no case");
+            let has_other_test = ["analyses", "as_android", "findings", "old_window", "unrecordable"].contains(&name);
+            assert!(LINES.iter().any(is_run) || has_other_test, "{name} has no case");
         }
     }
 }

@@ -70,7 +70,7 @@ impl Describer<'_> {
         let (driver, matrices, client) =
             (self.driver, self.aside(|this| this.matrix_stacks(false)), self.aside(|this| this.client_state()));
         let describe = |this: &mut Describer| {
-            this.texture_bindings(0..driver.unsigned(gl::MAX_TEXTURE_COORDS), true, true);
+            this.texture_bindings(0..driver.unsigned(gl::MAX_COMBINED_TEXTURE_IMAGE_UNITS), true, true);
             this.chosen_buffers();
             this.attributes();
         };

@@ -1,7 +1,7 @@
 //! The records of a range, with our own command numbers.
 
 use crate::capture::Capture;
-use crate::player::CHECKSUM_LAG;
+use framelens_engine::CHECKSUM_LAG;
 use crate::{Result, malformed};
 use framelens_engine::{Files, Placed};
 use framelens_file::{Head, Record};

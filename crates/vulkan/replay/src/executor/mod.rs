@@ -18,7 +18,6 @@ mod waits;
 
 pub use calls::{forget_the_programs_machine, pass, reaches_driver};
 pub use objects::{Objects, destroy};
-pub use proof::CHECKSUM_LAG;
 pub use timing::{elapsed, require_timestamps};
 pub use waits::wait_for_fence;
 

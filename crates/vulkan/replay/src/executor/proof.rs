@@ -3,6 +3,7 @@
 use super::{Executor, waits};
 use crate::capture::Step;
 use crate::{Result, unsupported};
+use framelens_engine::CHECKSUM_LAG;
 use framelens_file::{Head, Picture, checksum};
 use framelens_query::{Check, Comparison, ImageInfo, Reply, ResourceId, Subject};
 use framelens_schema::Malformed;
@@ -17,8 +18,6 @@ use std::time::Duration;
 
 /// How many pictures the GPU may still be working on when a frame ends.
 pub const MAX_IN_FLIGHT: usize = 3;
-/// A checksum follows its picture by fewer frames than this.
-pub const CHECKSUM_LAG: u32 = 64;
 
 /// A picture on its way to the host.
 pub struct Copy {

@@ -94,7 +94,7 @@ impl Source<'_> {
                 _ => step.record.body.into(),
             };
             // Checksums follow their pictures at a distance.
-            if is_past && step.frame - self.frames.last > crate::executor::CHECKSUM_LAG {
+            if is_past && step.frame - self.frames.last > framelens_engine::CHECKSUM_LAG {
                 break;
             }
             let is_beyond = step.frame > self.frames.last && matches!(head, Head::FrameEnd { .. } | Head::Picture(_));

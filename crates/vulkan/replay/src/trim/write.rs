@@ -2,63 +2,42 @@
 
 use super::reach::{Reach, is_passive};
 use super::source::{Item, Part, Source};
-use crate::{Result, bad_request};
+use crate::Result;
+use framelens_engine::TrimmedFile;
 use framelens_file::runs::{self, RunWriter};
-use framelens_file::{Fact, Head, Writer, filter};
+use framelens_file::{Fact, Head, filter};
 use framelens_vulkan_api::format::Format;
 use framelens_vulkan_api::{schema, vk};
 use framelens_vulkan_state::State;
 use rustc_hash::FxHashSet;
-use std::fs::File;
-use std::io;
 use std::path::Path;
 
 struct Output<'a> {
-    writer: Writer,
+    file: TrimmedFile,
     reach: &'a Reach,
-    first_frame: u32,
-    in_keyframe: bool,
     about: (u64, bool),
     described: FxHashSet<usize>,
     pictures: FxHashSet<u64>,
 }
 
 pub fn capture(source: &Source, reach: &Reach, path: &Path) -> Result {
-    let failed = |cause: io::Error| bad_request(format!("cannot write the capture: {cause}"));
-    let writer = File::create(path).and_then(Writer::create_thorough).map_err(failed)?;
-    let (about, described, pictures) = Default::default();
-    let mut output =
-        Output { writer, reach, first_frame: source.frames.first, in_keyframe: false, about, described, pictures };
-    let outline = source.files.last();
-    let lacks =
-        source.keyframe.iter().flat_map(|(keyframe, _)| &keyframe.lacks).map(|what| Fact::Unrecorded(what.clone()));
+    let lacks = source.keyframe.iter().flat_map(|(keyframe, _)| &keyframe.lacks).cloned().map(Fact::Unrecorded);
     let added = lacks.chain(source.keyframe.as_ref().and(source.other_device.clone()).map(Fact::TrimmedOn));
-    for fact in
-        outline.facts.iter().filter(|fact| source.whole_tail || !matches!(fact, Fact::Stopped(_))).cloned().chain(added)
-    {
-        output.writer.write(&Head::Fact, &serde_json::to_vec(&fact).unwrap_or_default()).map_err(failed)?;
-    }
-    source.each(|item, state| output.add(item, state).map_err(failed))?;
-    output.enter_keyframe(false).map_err(failed)?;
-    if outline.complete || !source.whole_tail { output.writer.finish() } else { output.writer.flush() }.map_err(failed)
+    let file = TrimmedFile::create(path, source.files.last(), source.frames.first, source.whole_tail, added)?;
+    let (about, described, pictures) = Default::default();
+    let mut output = Output { file, reach, about, described, pictures };
+    source.each(|item, state| output.add(item, state))?;
+    output.file.finish()
 }
 
 impl Output<'_> {
-    fn enter_keyframe(&mut self, inside: bool) -> io::Result<()> {
-        match (std::mem::replace(&mut self.in_keyframe, inside), inside) {
-            (false, true) => self.writer.write(&Head::KeyframeBegin { frame: self.first_frame }, &[]),
-            (true, false) => self.writer.write(&Head::KeyframeEnd, &[]),
-            _ => Ok(()),
-        }
-    }
-
-    fn add(&mut self, item: Item, state: &State) -> io::Result<()> {
-        self.enter_keyframe(item.part != Part::Frames)?;
+    fn add(&mut self, item: Item, state: &State) -> Result {
+        self.file.enter_keyframe(item.part != Part::Frames)?;
         let is_kept = match (item.part, item.head) {
             (Part::Keyframe, Head::KeyframeEnd) => {
                 // What follows in this keyframe was found reachable as frames are, and must stay so.
                 self.about = (0, false);
-                return self.writer.write(&Head::About { object: 0, contents: false }, &[]);
+                return self.file.write(&Head::About { object: 0, contents: false }, &[]);
             }
             (_, Head::Definitions | Head::KeyframeBegin { .. }) => false,
             (_, &Head::About { object, contents }) => {
@@ -80,7 +59,7 @@ impl Output<'_> {
             .iter()
             .for_each(|&index| schema().collect(index, &mut |index| self.described.insert(index), &mut definitions));
         if !definitions.is_empty() {
-            self.writer.write(&Head::Definitions, &serde_json::to_vec(&definitions)?)?;
+            self.file.write(&Head::Definitions, &serde_json::to_vec(&definitions).unwrap_or_default())?;
         }
         match *item.head {
             Head::MemoryWrite { memory } if item.part == Part::Keyframe => {
@@ -90,7 +69,7 @@ impl Output<'_> {
                         kept.push(part.start, &bytes[(part.start - offset) as usize..(part.end - offset) as usize]);
                     }
                 }
-                self.writer.write(item.head, kept.bytes())
+                self.file.write(item.head, kept.bytes())
             }
             Head::ImageContents { image, queue, aspect, level, planes: 0 } => {
                 let format = state
@@ -104,12 +83,12 @@ impl Output<'_> {
                     .then(|| filter::apply(item.body, planes.into()));
                 match filtered.filter(|filtered| filter::helps(item.body, filtered)) {
                     Some(filtered) => {
-                        self.writer.write(&Head::ImageContents { image, queue, aspect, level, planes }, &filtered)
+                        self.file.write(&Head::ImageContents { image, queue, aspect, level, planes }, &filtered)
                     }
-                    None => self.writer.write(item.head, item.body),
+                    None => self.file.write(item.head, item.body),
                 }
             }
-            _ => self.writer.write(item.head, item.body),
+            _ => self.file.write(item.head, item.body),
         }
     }
 }
