@@ -15,10 +15,11 @@ use framelens_vulkan_state::State;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((part, bytes)) = input.split_first() else { return };
-    match part % 4 {
+    match part % 5 {
         0 => view_with_own_definitions(bytes),
         1 => follow_calls(bytes),
         2 => drop(State::default().end_recording(1, bytes, &Arena::new())),
+        3 => follow_gl_calls(bytes),
         _ => _ = story::tell(bytes),
     }
 });
@@ -86,5 +87,18 @@ fn follow_calls(bytes: &[u8]) {
                 _ => drop(state.apply(&mut call, Some(0))),
             }
         }
+    }
+}
+
+fn follow_gl_calls(bytes: &[u8]) {
+    use framelens_gl_api::{Call, added, call, show_arguments};
+    let mut state = framelens_gl_state::State::default();
+    let description = added::to_json(&added::Context { group: 1, ..Default::default() });
+    state.apply(1, &call!(AddedContext(description.as_slice()))).expect("the context is valid");
+    for call in Call::all_in(bytes).flatten() {
+        show_arguments(call.command.definition(), &call.values);
+        let (_, mut log) = (state.apply(1, &call), Vec::new());
+        call.append_to(&mut log);
+        assert!(Call::all_in(&log).flatten().map(|again| again.values).eq([call.values]));
     }
 }

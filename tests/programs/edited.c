@@ -223,7 +223,7 @@ static void save_numbered_picture(void) {
     CHECK(asprintf(&path, "%s%u.ppm", pictures_prefix, frame) > 0);
     const char *last_path = picture_path;
     picture_path = path;
-    save_picture(kit.readback.map);
+    save_picture(kit.readback.map, kit.size, kit.size);
     picture_path = last_path;
     free(path);
 }

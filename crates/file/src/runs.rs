@@ -10,15 +10,28 @@ impl RunWriter {
     /// Runs must come in rising order.
     #[inline]
     pub fn push(&mut self, offset: u64, data: &[u8]) {
-        for mut number in [offset - self.end, data.len() as u64] {
-            while number >= 0x80 {
-                self.bytes.push(number as u8 | 0x80);
-                number >>= 7;
-            }
-            self.bytes.push(number as u8);
-        }
+        self.put(offset - self.end);
+        self.put(data.len() as u64);
         self.bytes.extend_from_slice(data);
         self.end = offset + data.len() as u64;
+    }
+
+    /// Pushes all of another's runs, moved on by `shift`.
+    pub fn append(&mut self, other: &RunWriter, shift: u64) {
+        if let Ok((first, rest)) = postcard::take_from_bytes::<u64>(&other.bytes) {
+            self.put(first + shift - self.end);
+            self.bytes.extend_from_slice(rest);
+            self.end = other.end + shift;
+        }
+    }
+
+    #[inline]
+    fn put(&mut self, mut number: u64) {
+        while number >= 0x80 {
+            self.bytes.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.bytes.push(number as u8);
     }
 
     pub fn bytes(&self) -> &[u8] {

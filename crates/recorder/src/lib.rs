@@ -2,7 +2,9 @@
 
 mod android;
 mod application;
+pub mod crew;
 mod described;
+mod differences;
 mod graphics_call;
 mod handle_map;
 mod mirror;

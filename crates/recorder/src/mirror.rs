@@ -5,19 +5,23 @@
 //! and to the capture. Where the GPU's copy differs, the GPU wrote: [`Mirror::pull`] hands those to the program.
 //! All three start as zeros, unless the program brought its own memory.
 
-use crate::{PageWatcher, Ranges};
+use crate::differences::{BLOCK, differences};
+use crate::{PageWatcher, Ranges, crew};
+use framelens_file::runs::RunWriter;
 use memmap2::{Advice, MmapOptions, MmapRaw};
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-const BLOCK: usize = 64;
 /// The unit in which the GPU's writes are remembered.
 const PAGE: u64 = 4096;
 const STRETCH: u64 = 16 * PAGE;
 const POPULATED_AT_ONCE: u64 = 4 << 20;
-/// Runs closer than this are joined, where the bytes between them cannot be the GPU's.
-const JOINED_GAP: usize = 8;
+/// The least that is worth handing to another thread.
+const PIECE: u64 = 2 * STRETCH;
+/// So many stretches are compared before their runs are reported, in at most so many pieces.
+const BATCH: (usize, u64) = (1024, 32);
+const MOST_AHEAD: u64 = 16 << 20;
 
 /// The driver's mapping of a whole allocation.
 #[derive(Clone, Copy)]
@@ -30,8 +34,8 @@ pub struct DeviceView {
 pub struct Mirror {
     program: *mut u8,
     /// Keeps the program's copy mapped, unless it is the program's own memory.
-    _program_map: Option<MmapRaw>,
-    reference: MmapRaw,
+    program_map: Option<Arc<MmapRaw>>,
+    reference: Arc<MmapRaw>,
     device: DeviceView,
     bytes: u64,
     watcher: Option<Arc<PageWatcher>>,
@@ -39,14 +43,32 @@ pub struct Mirror {
     gpu_pages: Ranges,
     /// Where the last push's changes began.
     last_change: u64,
+    /// How far memory has been faulted in ahead of the program.
+    populated: u64,
 }
 
-// SAFETY: the pointers are to process-wide memory, and every method that uses them takes `&mut self`.
+/// What comparing some stretches found.
+#[derive(Default)]
+struct Changes {
+    runs: RunWriter,
+    /// From the first page that changed to the last, and the bytes of those that did.
+    span: Range<u64>,
+    page_bytes: u64,
+}
+
+// SAFETY: the pointers are to process-wide memory, and every public method that writes through them takes `&mut self`.
 unsafe impl Send for Mirror {}
+// SAFETY: as above. The threads of one push have separate stretches.
+unsafe impl Sync for Mirror {}
 
 fn zeros(bytes: u64) -> io::Result<MmapRaw> {
     let length = (bytes as usize).next_multiple_of(rustix::param::page_size());
     Ok(MmapOptions::new().len(length).no_reserve_swap().map_anon()?.into())
+}
+
+/// It fails on older kernels, where each page then faults when it is first written.
+fn populate(map: &MmapRaw, range: Range<u64>) {
+    let _ = map.advise_range(Advice::PopulateWrite, range.start as usize, (range.end - range.start) as usize);
 }
 
 impl Mirror {
@@ -59,7 +81,7 @@ impl Mirror {
         let _ = map.advise(Advice::NoHugePage);
         let watcher = watcher.filter(|watcher| watcher.watch(start as u64..start as u64 + map.len() as u64).is_some());
         Ok(Mirror {
-            _program_map: Some(map),
+            program_map: Some(map.into()),
             watcher: watcher.cloned(),
             ..Self::of_program_memory(start, device, bytes)?
         })
@@ -69,10 +91,10 @@ impl Mirror {
     /// Both `program` and `device` map `bytes` bytes for as long as the mirror lives. They may be the same memory, if
     /// the GPU never writes it.
     pub unsafe fn of_program_memory(program: *mut u8, device: DeviceView, bytes: u64) -> io::Result<Self> {
-        let (reference, gpu_pages) = (zeros(bytes)?, Ranges::default());
+        let (reference, gpu_pages) = (Arc::new(zeros(bytes)?), Ranges::default());
         // Otherwise the first change to each page would cost two faults here.
         let _ = reference.advise(Advice::HugePage);
-        Ok(Mirror { program, _program_map: None, reference, device, bytes, watcher: None, last_change: 0, gpu_pages })
+        Ok(Mirror { program, program_map: None, reference, device, bytes, watcher: None, last_change: 0, populated: 0, gpu_pages })
     }
 
     /// What the program takes for the mapping.
@@ -91,70 +113,92 @@ impl Mirror {
         range.start.min(range.end).min(self.bytes) as usize..range.end.min(self.bytes) as usize
     }
 
-    /// Copies the CPU's writes near `range` to the GPU, and reports them in rising order. The GPU may be writing
-    /// in `busy`.
-    pub fn push(&mut self, range: Range<u64>, busy: &Ranges, mut report: impl FnMut(u64, &[u8])) {
+    /// Copies the CPU's writes near `range` to the GPU, and reports them in rising order if anyone asks. The GPU may
+    /// be writing in `busy`.
+    pub fn push(&mut self, range: Range<u64>, busy: &Ranges, mut report: Option<&mut dyn FnMut(&RunWriter)>) {
         let page = rustix::param::page_size() as u64;
-        let (base, pages) =
-            (self.program as u64, range.start / page * page..range.end.min(self.bytes).next_multiple_of(page));
-        let (mut done, mut changed, mut changed_pages) = (pages.start, 0..0, 0);
-        let mut report = |offset: u64, bytes: &[u8]| {
-            let (first, end) = (offset & !(page - 1), (offset + bytes.len() as u64 + page - 1) & !(page - 1));
-            changed_pages += end - first.max(changed.end);
-            changed = if changed.is_empty() { first } else { changed.start }..end;
-            report(offset, bytes);
+        let pages = range.start / page * page..range.end.min(self.bytes).next_multiple_of(page);
+        let (mut span, mut page_bytes, keeps_runs) = (0..0, 0, report.is_some());
+        for batch in self.written_stretches(pages.clone()).chunks(BATCH.0) {
+            let bytes: u64 = batch.iter().map(|stretch| stretch.end - stretch.start).sum();
+            let pieces: Vec<_> = batch.chunks(batch.len().div_ceil((bytes / PIECE).clamp(1, BATCH.1) as usize)).collect();
+            let found = crew::share(pieces.len(), |piece| self.push_stretches(pieces[piece], busy, keeps_runs));
+            for changes in found.iter().filter(|changes| !changes.span.is_empty()) {
+                span = if span.is_empty() { changes.span.start } else { span.start }..changes.span.end;
+                page_bytes += changes.page_bytes;
+                report.iter_mut().for_each(|report| report(&changes.runs));
+            }
+        }
+        if page_bytes >= STRETCH && page_bytes * 2 > span.end - span.start {
+            self.prepare_for_more(span, pages.end);
+        }
+    }
+
+    /// Stretches lie at fixed places, so that the runs do not depend on which pages the kernel reports.
+    fn written_stretches(&mut self, pages: Range<u64>) -> Vec<Range<u64>> {
+        let (base, mut done, mut stretches) = (self.program as u64, pages.start, Vec::new());
+        let mut add = |range: Range<u64>| {
+            let starts = (range.start / STRETCH * STRETCH..range.end).step_by(STRETCH as usize);
+            stretches.extend(starts.map(|start| start.max(range.start)..range.end.min(start + STRETCH)).filter(|one| !one.is_empty()));
         };
         let watched = self.watcher.as_ref().and_then(|watcher| {
             watcher.take_written(base + pages.start..base + pages.end, |written| {
                 done = written.end - base;
                 // Memory that the program has filled is about to be used. Faulting it in at once is far cheaper.
                 if written.end - written.start >= POPULATED_AT_ONCE {
-                    let _ = self.reference.advise_range(
-                        Advice::PopulateWrite,
-                        (written.start - base) as usize,
-                        (written.end - written.start) as usize,
-                    );
+                    populate(&self.reference, written.start - base..done);
                 }
-                self.push_changes(written.start - base..done, busy, &mut report);
+                add(written.start - base..done);
             })
         });
         if watched.is_none() {
             self.watcher = None;
-            self.push_changes(done..pages.end, busy, &mut report);
+            add(done..pages.end);
         }
-        // A fault costs more than comparing a page. After a dense stretch of changes, the next one is likely to be
-        // as far on again, as in a ring, or in the same place.
-        if let Some(watcher) = self
-            .watcher
-            .as_ref()
-            .filter(|_| changed_pages >= STRETCH && changed_pages * 2 > changed.end - changed.start)
-        {
-            let next = if std::mem::replace(&mut self.last_change, changed.start) == changed.start {
-                changed.start
-            } else {
-                changed.end
-            };
-            watcher.expect_writes(base + next..base + pages.end.min(next + changed.end - changed.start));
-        }
+        stretches
     }
 
-    fn push_changes(&self, range: Range<u64>, busy: &Ranges, report: &mut impl FnMut(u64, &[u8])) {
-        let is_shared = |range: &Range<u64>| busy.overlaps(range) || self.gpu_pages.overlaps(range);
-        // Stretches lie at fixed places, so that the runs do not depend on which pages the kernel reports.
-        for start in (range.start / STRETCH * STRETCH..range.end).step_by(STRETCH as usize) {
-            let stretch = start.max(range.start)..range.end.min(start + STRETCH);
-            let (exact, reference) = (is_shared(&(start..start + STRETCH)), self.reference.as_mut_ptr());
+    fn push_stretches(&self, stretches: &[Range<u64>], busy: &Ranges, keeps_runs: bool) -> Changes {
+        let (page, reference) = (rustix::param::page_size() as u64, self.reference.as_mut_ptr());
+        let mut changes = Changes::default();
+        for stretch in stretches {
+            let whole = stretch.start / STRETCH * STRETCH..(stretch.start / STRETCH + 1) * STRETCH;
+            let exact = busy.overlaps(&whole) || self.gpu_pages.overlaps(&whole);
             // SAFETY: the range is clipped to all three copies. Other threads may be writing the program's, so each
             // run is read from it once, and passed on from the reference.
             unsafe {
-                differences(self.program, reference, self.clip(stretch), exact, |run| {
+                differences(self.program, reference, self.clip(stretch.clone()), exact, |run| {
                     reference.add(run.start).copy_from_nonoverlapping(self.program.add(run.start), run.len());
                     let bytes = std::slice::from_raw_parts(reference.add(run.start), run.len());
                     if self.device.start != self.program {
                         self.device.start.add(run.start).copy_from_nonoverlapping(bytes.as_ptr(), run.len());
                     }
-                    report(run.start as u64, bytes);
+                    if keeps_runs {
+                        changes.runs.push(run.start as u64, bytes);
+                    }
+                    let (first, end) = (run.start as u64 & !(page - 1), (run.end as u64 + page - 1) & !(page - 1));
+                    changes.page_bytes += end - first.max(changes.span.end);
+                    changes.span = if changes.span.is_empty() { first } else { changes.span.start }..end;
                 });
+            }
+        }
+        changes
+    }
+
+    /// A fault costs more than comparing a page. After dense changes, the next are likely to be in the same place,
+    /// or as far on again, as in a ring.
+    fn prepare_for_more(&mut self, changed: Range<u64>, end: u64) {
+        let (Some(watcher), Some(program)) = (&self.watcher, &self.program_map) else { return };
+        let (base, bytes) = (self.program as u64, changed.end - changed.start);
+        let stays = std::mem::replace(&mut self.last_change, changed.start) == changed.start;
+        let next = if stays { changed.start } else { changed.end };
+        watcher.expect_writes(base + next..base + end.min(next + bytes));
+        let fresh = self.populated.max(next)..end.min(next + MOST_AHEAD.min(2 * bytes));
+        if !stays && !fresh.is_empty() {
+            self.populated = fresh.end;
+            for map in [program, &self.reference] {
+                let (map, fresh) = (Arc::clone(map), fresh.clone());
+                crew::ahead(move || populate(&map, fresh));
             }
         }
     }
@@ -206,54 +250,4 @@ unsafe fn stream_block(from: *const u8, to: *mut u8) {
     use std::arch::x86_64::{__m128i, _mm_stream_load_si128};
     to.cast::<[__m128i; 4]>()
         .write_unaligned([0, 1, 2, 3].map(|lane| _mm_stream_load_si128(from.cast::<__m128i>().add(lane))));
-}
-
-/// Reports the runs in which two copies differ. Unless `exact`, a run may hold bytes that are the same.
-#[inline]
-unsafe fn differences(
-    new: *const u8,
-    old: *const u8,
-    range: Range<usize>,
-    exact: bool,
-    mut report: impl FnMut(Range<usize>),
-) {
-    let (mut run, gap) = (0..0, if exact { 0 } else { JOINED_GAP });
-    for start in range.clone().step_by(BLOCK) {
-        let (new, old) = (new.wrapping_add(start), old.wrapping_add(start));
-        let mut mask = match range.end - start {
-            BLOCK.. => {
-                differing_bytes(new.cast::<[u64; 8]>().read_unaligned(), old.cast::<[u64; 8]>().read_unaligned())
-            }
-            rest => (0..rest).fold(0, |mask, index| mask | u64::from(*new.add(index) != *old.add(index)) << index),
-        };
-        while mask != 0 {
-            let first = mask.trailing_zeros();
-            let end = if exact { first + (mask >> first).trailing_ones() } else { 64 - mask.leading_zeros() };
-            mask = mask.unbounded_shr(end).unbounded_shl(end);
-            let found = start + first as usize..start + end as usize;
-            if run.is_empty() {
-                run = found;
-            } else if found.start - run.end <= gap {
-                run.end = found.end;
-            } else {
-                report(std::mem::replace(&mut run, found));
-            }
-        }
-    }
-    if !run.is_empty() {
-        report(run);
-    }
-}
-
-/// One bit for each byte that differs.
-#[inline(always)]
-fn differing_bytes(new: [u64; 8], old: [u64; 8]) -> u64 {
-    const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
-    const GATHER: u64 = 0x0002_0408_1020_4081;
-    let words: [u64; 8] = std::array::from_fn(|index| new[index] ^ old[index]);
-    if words.iter().fold(0, |any, word| any | word) == 0 {
-        return 0;
-    }
-    let top_bits = words.map(|word| (((word & LOW_BITS) + LOW_BITS) | word) & !LOW_BITS);
-    top_bits.iter().rev().fold(0, |mask, bits| mask << 8 | bits.wrapping_mul(GATHER) >> 56)
 }

@@ -1,5 +1,6 @@
 //! Both ways of finding the CPU's writes, against each other and against plain arrays of bytes.
 
+use framelens_file::runs::{self, RunWriter};
 use framelens_recorder::{DeviceView, Mirror, PageWatcher, Ranges};
 use memmap2::{MmapOptions, MmapRaw};
 use proptest::collection::vec;
@@ -119,8 +120,9 @@ impl Subject {
     }
 
     fn push(&mut self, range: &Range<usize>) {
-        let mut end = 0;
-        self.mirror.push(wide(range), &self.busy, |offset, bytes| {
+        let (mut end, mut all) = (0, RunWriter::default());
+        self.mirror.push(wide(range), &self.busy, Some(&mut |found| all.append(found, 0)));
+        for (offset, bytes) in runs::read(all.bytes()).map(|run| run.expect("the runs are well formed")) {
             let run = offset as usize..offset as usize + bytes.len();
             assert!(end <= run.start && !run.is_empty(), "{run:?} is empty or out of order");
             let is_gpus = |at: usize| self.owners[at] == Owner::Gpu && (self.device[at], self.agreed[at]) != (0, 0);
@@ -130,7 +132,7 @@ impl Subject {
             self.agreed[run.clone()].copy_from_slice(bytes);
             end = run.end;
             self.runs.push(run);
-        });
+        }
         assert!(self.agreed[range.clone()] == self.program[range.clone()], "a write in {range:?} was not reported");
     }
 
@@ -154,6 +156,31 @@ impl Subject {
         assert!(view(self.mirror.program_view()) == self.program, "the program's copy is wrong");
         assert!(view(self.device_map.as_mut_ptr()) == self.device, "the GPU's copy is wrong");
         assert!(self.mirror.agreed(0..u64::MAX) == self.agreed, "the reference is wrong");
+    }
+}
+
+#[test]
+fn a_ring_that_several_threads_compare_loses_nothing() {
+    const RING: usize = 8 << 20;
+    for watcher in [None, WATCHER.as_ref()] {
+        let (mut device, mut recorded) = (vec![0u8; RING], vec![0u8; RING]);
+        let view = DeviceView { start: device.as_mut_ptr(), uncached: false };
+        // SAFETY: the vector outlives the mirror.
+        let mut mirror = unsafe { Mirror::new(view, RING as u64, watcher) }.expect("there is memory");
+        for frame in 0..12 {
+            for at in (0..RING / 8).step_by(251).map(|offset| frame % 8 * (RING / 8) + offset) {
+                // SAFETY: `at` is inside the mapping.
+                unsafe { mirror.program_view().add(at).write((at + frame) as u8 | 1) };
+            }
+            let mut all = RunWriter::default();
+            mirror.push(0..RING as u64, &Ranges::default(), Some(&mut |found| all.append(found, 0)));
+            for (offset, bytes) in runs::read(all.bytes()).flatten() {
+                recorded[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+            }
+            // SAFETY: the mapping has this size, and nothing writes to it meanwhile.
+            let program = unsafe { std::slice::from_raw_parts(mirror.program_view(), RING) };
+            assert!(recorded == program && device == program, "frame {frame}");
+        }
     }
 }
 

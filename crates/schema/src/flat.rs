@@ -1,94 +1,122 @@
 //! A shorter way for the commands that fill a frame, whose arguments are only numbers, handles and arrays of them.
 //!
-//! It writes the same bytes as the general encoder, through a bare pointer into room that it has reserved.
+//! It writes the same bytes as the general encoder. Each command's fields are constants in its own entry point, so
+//! the compiler makes straight code of them.
 
-use crate::table::{Count, Field, Form, Kind, Place};
+use crate::wire::put_prefixed;
 
 /// The most bytes that one number takes.
 const WIDEST: usize = 10;
+/// For all the numbers of a command.
+const ROOM: usize = 32 * WIDEST;
 
-#[derive(Clone, Copy, Debug)]
-struct Step {
-    kind: Kind,
-    offset: u16,
-    /// For a pointer: where its length is.
-    count: Option<Place>,
+#[derive(Clone, Copy)]
+pub enum Scalar {
+    Byte,
+    U32,
+    U64,
+    I32,
+    Handle(u16),
 }
 
-/// The arguments after the first.
-#[derive(Clone, Debug)]
-pub struct Flat(Box<[Step]>);
+/// Writes through a bare pointer, into room that it has reserved.
+pub struct Flat<'a, F> {
+    log: &'a mut Vec<u8>,
+    out: *mut u8,
+    id: F,
+}
 
-#[inline(always)]
-unsafe fn put(mut out: *mut u8, mut value: u64) -> *mut u8 {
+impl<F: Fn(u16, u64) -> u64> Flat<'_, F> {
+    /// Appends a command to a log. `id` gives zero for a null handle.
+    ///
+    /// # Safety
+    /// `fields` writes fewer than 32 fields.
+    #[inline(always)]
+    pub unsafe fn append(log: &mut Vec<u8>, number: u16, id: F, fields: impl FnOnce(&mut Flat<F>)) {
+        put_prefixed(log, |log| {
+            log.reserve(ROOM);
+            let mut flat = Flat { out: log.as_mut_ptr().add(log.len()), log, id };
+            flat.number(number.into());
+            fields(&mut flat);
+            flat.settle();
+        });
+    }
+
+    /// Writes a value, or with a `count` the array that the field points to.
+    ///
+    /// # Safety
+    /// The field is of that form, and valid as the API requires.
+    #[inline(always)]
+    pub unsafe fn field(&mut self, scalar: Scalar, field: *const u8, count: Option<usize>) {
+        let Some(count) = count else { return self.element(scalar, field, 0) };
+        let start = field.cast::<*const u8>().read();
+        if start.is_null() {
+            return self.number(0);
+        }
+        self.settle();
+        self.log.reserve(ROOM + count * WIDEST);
+        self.out = self.log.as_mut_ptr().add(self.log.len());
+        self.number(count as u64 + 1);
+        if let Scalar::Byte = scalar {
+            self.out.copy_from_nonoverlapping(start, count);
+            self.out = self.out.add(count);
+        } else {
+            for index in 0..count {
+                self.element(scalar, start, index);
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn settle(&mut self) {
+        self.log.set_len(self.out.offset_from_unsigned(self.log.as_ptr()));
+    }
+
+    #[inline(always)]
+    unsafe fn element(&mut self, scalar: Scalar, start: *const u8, index: usize) {
+        match scalar {
+            Scalar::Byte => self.number(start.add(index).read().into()),
+            Scalar::U32 => self.number(start.cast::<u32>().add(index).read_unaligned().into()),
+            Scalar::U64 => self.number(start.cast::<u64>().add(index).read_unaligned()),
+            Scalar::I32 => {
+                let value = i64::from(start.cast::<i32>().add(index).read_unaligned());
+                self.number(((value << 1) ^ (value >> 63)) as u64);
+            }
+            Scalar::Handle(kind) => self.any_width((self.id)(kind, start.cast::<u64>().add(index).read_unaligned())),
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn number(&mut self, value: u64) {
+        if value < 0x80 {
+            *self.out = value as u8;
+            self.out = self.out.add(1);
+        } else {
+            self.any_width(value);
+        }
+    }
+
+    /// It does not branch on the width, which for ids no processor can predict.
+    #[inline(always)]
+    unsafe fn any_width(&mut self, value: u64) {
+        if value >> 28 != 0 {
+            self.out = wide(self.out, value);
+            return;
+        }
+        let value = value as u32;
+        let last = (value | 1).ilog2() / 7;
+        let groups = value & 0x7f | value << 1 & 0x7f00 | value << 2 & 0x7f_0000 | value << 3 & 0x7f00_0000;
+        self.out.cast::<u32>().write_unaligned(groups | 0x80_8080 >> (24 - 8 * last));
+        self.out = self.out.add(last as usize + 1);
+    }
+}
+
+#[inline(never)]
+unsafe fn wide(mut out: *mut u8, mut value: u64) -> *mut u8 {
     while value >= 0x80 {
         *out = value as u8 | 0x80;
         (out, value) = (out.add(1), value >> 7);
     }
     *out = value as u8;
     out.add(1)
-}
-
-#[inline(always)]
-unsafe fn element(out: *mut u8, kind: Kind, start: *const u8, index: usize, id: &impl Fn(u16, u64) -> u64) -> *mut u8 {
-    let value = if kind == Kind::U32 {
-        start.cast::<u32>().add(index).read_unaligned().into()
-    } else if let Kind::Handle(kind) = kind {
-        id(kind, start.cast::<u64>().add(index).read_unaligned())
-    } else if kind == Kind::I32 {
-        let value = i64::from(start.cast::<i32>().add(index).read_unaligned());
-        ((value << 1) ^ (value >> 63)) as u64
-    } else {
-        start.cast::<u64>().add(index).read_unaligned()
-    };
-    put(out, value)
-}
-
-impl Flat {
-    pub(crate) fn of(fields: &[Field]) -> Option<Self> {
-        let step = |field: &Field| {
-            let count = match field.form {
-                Form::One if field.kind != Kind::Byte => None,
-                Form::Pointer { count: Count::Value(place), stride: None } if field.rule.is_none() && !field.output => {
-                    Some(place)
-                }
-                _ => return None,
-            };
-            let is_plain = matches!(field.kind, Kind::Byte | Kind::U32 | Kind::U64 | Kind::I32 | Kind::Handle(_));
-            is_plain.then_some(Step { kind: field.kind, offset: field.offset as u16, count })
-        };
-        fields.iter().skip(1).map(step).collect::<Option<_>>().map(Flat)
-    }
-
-    /// Appends a command's number and its arguments after the first. `id` gives zero for a null handle.
-    ///
-    /// # Safety
-    /// As for [`crate::encode`].
-    #[inline(always)]
-    pub unsafe fn encode(&self, number: u16, arguments: *const u8, id: impl Fn(u16, u64) -> u64, bytes: &mut Vec<u8>) {
-        let fixed = WIDEST * (self.0.len() + 1);
-        bytes.reserve(fixed);
-        let mut out = put(bytes.as_mut_ptr().add(bytes.len()), number.into());
-        for step in &self.0 {
-            let at = arguments.add(step.offset.into());
-            let Some(count) = step.count else {
-                out = element(out, step.kind, at, 0, &id);
-                continue;
-            };
-            let start = at.cast::<*const u8>().read();
-            let count = if start.is_null() { 0 } else { count.read(arguments) };
-            bytes.set_len(out.offset_from_unsigned(bytes.as_ptr()));
-            bytes.reserve(fixed + count * WIDEST);
-            out = put(bytes.as_mut_ptr().add(bytes.len()), count as u64 + u64::from(!start.is_null()));
-            for index in 0..count {
-                out = if step.kind == Kind::Byte {
-                    *out = *start.add(index);
-                    out.add(1)
-                } else {
-                    element(out, step.kind, start, index, &id)
-                };
-            }
-        }
-        bytes.set_len(out.offset_from_unsigned(bytes.as_ptr()));
-    }
 }

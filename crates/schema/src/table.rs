@@ -108,10 +108,6 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn flat(&self) -> Option<crate::Flat> {
-        crate::Flat::of(&self.fields)
-    }
-
     pub fn offset_of(&self, member: usize) -> Option<usize> {
         self.fields.iter().find(|field| field.member == member).map(|field| field.offset)
     }

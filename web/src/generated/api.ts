@@ -419,6 +419,8 @@ export interface Diff {
   /** Those that were compared. The rest of the answer is about the last of them, or about none. */
   frames: BothFrameRange;
   first_difference: Difference | null;
+  /** What else differs in the frames' results, where no event can be named. */
+  unexplained: string | null;
   /** How the frame's pictures differ, if they do. */
   picture: OutputChange | null;
   /** How many events were paired and are given the same. */

@@ -3,7 +3,7 @@
 //! RenderDoc's script chooses the draws and pixels. Its times leave out starting Python, and its seek reads nothing
 //! back; ours include starting both processes, and reading the target.
 
-use super::query::{OpenCapture, first_frame};
+use super::query::{OpenCapture, frames};
 use super::spread::Spread;
 use super::table::{aligned, name, number, spread};
 use super::{Bench, process, tool};
@@ -106,7 +106,7 @@ fn time_renderdoc(folder: &Path) -> Result<Timed> {
 
 fn time_framelens(bench: &Bench, folder: &Path, chosen: &Timed) -> Result<Seconds> {
     let file = folder.join("frame.flens");
-    let frame = first_frame(&bench.framelens, &file)?;
+    let frame = frames(&bench.framelens, &file)?.first;
     let began = Instant::now();
     let mut capture = OpenCapture::new(&bench.framelens, &file)?;
     let listed = capture.ask(json!({"view": "events", "frame": frame}))?.0;

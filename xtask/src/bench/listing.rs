@@ -1,6 +1,6 @@
 //! Whether listing and filtering a frame grow in step with its draws.
 
-use super::query::{OpenCapture, first_frame};
+use super::query::{OpenCapture, frames};
 use super::spread::Spread;
 use super::table::{aligned, number, spread};
 use super::{Bench, process};
@@ -60,7 +60,7 @@ pub fn measure(bench: &Bench) -> Result<Report> {
 }
 
 fn sample(bench: &Bench, draws: u32, file: &Path) -> Result<Vec<f64>> {
-    let frame = first_frame(&bench.framelens, file)?;
+    let frame = frames(&bench.framelens, file)?.first;
     let mut capture = OpenCapture::new(&bench.framelens, file)?;
     let time = |(_, filter): (_, Option<&str>)| {
         let (answer, seconds) = capture.ask(json!({"view": "events", "frame": frame, "filter": filter}))?;

@@ -10,7 +10,9 @@ mod opengl;
 mod process;
 mod query;
 mod report;
+mod scaling;
 mod seeking;
+mod sizes;
 mod spread;
 mod table;
 mod tool;
@@ -35,6 +37,9 @@ enum Section {
     Memory,
     Triggers,
     Seeking,
+    Scaling,
+    /// Of real programs' captures. Needs an X display, and what `./dev test-all` installs
+    Sizes,
     /// Needs RenderDoc's Python module, and a driver that it runs on, such as lavapipe 26
     Inspecting,
     /// Recording Godot and glmark2, beside apitrace. Needs an X display
@@ -67,7 +72,7 @@ pub struct Arguments {
         long,
         value_name = "SECTIONS",
         value_delimiter = ',',
-        default_value = "recording,memory,triggers,seeking,listing,comparing"
+        default_value = "recording,memory,triggers,seeking,scaling,listing,comparing"
     )]
     only: Vec<Section>,
     /// The programs whose frames are inspected. There is also godot, which needs an X display
@@ -91,6 +96,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
             Section::Memory => present(section, json, &memory::measure(&bench)?, memory::table),
             Section::Triggers => present(section, json, &triggers::measure(&bench)?, triggers::table),
             Section::Seeking => present(section, json, &seeking::measure(&bench, stream_frames)?, seeking::table),
+            Section::Scaling => present(section, json, &scaling::measure(&bench)?, scaling::table),
+            Section::Sizes => present(section, json, &sizes::measure(&bench)?, sizes::table),
             Section::Inspecting => {
                 present(section, json, &inspecting::measure(&bench, &arguments.subjects)?, inspecting::table)
             }

@@ -75,7 +75,7 @@ struct Row {
 pub fn measure(bench: &Bench) -> Result<Report> {
     let unchecked =
         Tool { name: "framelens --no-checksums", ..tool::framelens_with(&bench.framelens, &["--no-checksums"])? };
-    let tools = [tool::no_tool(), tool::framelens_recording(&bench.framelens)?, unchecked, apitrace()?];
+    let tools = [tool::no_tool(), tool::framelens_recording(&bench.framelens)?, unchecked, tool::apitrace()?];
     // Godot writes into its project.
     let project = tempfile::tempdir().context("cannot make a folder for the Godot project")?;
     process::run(
@@ -125,23 +125,6 @@ pub fn measure(bench: &Bench) -> Result<Report> {
         }));
     }
     Ok(Report { rounds: bench.rounds, rows })
-}
-
-fn apitrace() -> Result<Tool> {
-    // apitrace does not know its own version.
-    let version = process::run(Command::new("dpkg-query").args(["--show", "--showformat=${Version}", "apitrace"]));
-    let version = version.context("the benchmark needs Debian's apitrace")?.output;
-    Ok(Tool {
-        name: "apitrace",
-        version: version.split(['+', '-']).next().map(String::from),
-        peer: None,
-        launch: Box::new(|program, capture| {
-            let mut command = Command::new("apitrace");
-            command.args(["trace", "--output"]).arg(capture).arg(program);
-            command
-        }),
-        replay: None,
-    })
 }
 
 pub fn table(report: &Report) -> String {

@@ -2,6 +2,7 @@
 
 use super::process;
 use anyhow::{Context, Result, ensure};
+use framelens_host::FrameRange;
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -13,10 +14,10 @@ pub struct OpenCapture {
     replies: BufReader<ChildStdout>,
 }
 
-pub fn first_frame(framelens: &Path, capture: &Path) -> Result<u64> {
+pub fn frames(framelens: &Path, capture: &Path) -> Result<FrameRange> {
     let info = process::run(Command::new(framelens).args(["info", "--json"]).arg(capture))?.output;
     let info: Value = serde_json::from_str(&info).with_context(|| format!("not JSON:\n{info}"))?;
-    info["frames"]["first"].as_u64().context("the capture has no frames")
+    serde_json::from_value(info["frames"].clone()).context("the capture has no frames")
 }
 
 impl OpenCapture {

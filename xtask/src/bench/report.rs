@@ -6,12 +6,16 @@ use super::tool::{NO_TOOL, Tool};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-/// What drawstorm prints: two medians over its frames, and its slowest frame after the first.
+/// What drawstorm prints: medians over its frames, and its slowest frame after the first.
 #[derive(Deserialize, Clone, Copy)]
 pub struct Times {
     record_submit_us: f64,
     pub frame_us: f64,
     pub worst_frame_us: f64,
+    /// The median time from the submit to the fence, which is nearly all the GPU's.
+    wait_us: f64,
+    /// The CPU time of the threads that framelens has started, for each frame.
+    our_threads_us: f64,
 }
 
 impl Times {
@@ -49,6 +53,8 @@ pub struct Row {
     pub threads: u32,
     pub record_submit_us: Option<Spread>,
     pub frame_us: Option<Spread>,
+    pub wait_us: Option<Spread>,
+    pub our_threads_us: Option<Spread>,
     /// This row's median less the median with no tool.
     pub added_record_submit_us: Option<f64>,
     pub added_frame_us: Option<f64>,
@@ -82,6 +88,8 @@ impl Row {
             threads,
             record_submit_us: spread(&|sample| Some(sample.times.record_submit_us)),
             frame_us: spread(&|sample| Some(sample.times.frame_us)),
+            wait_us: spread(&|sample| Some(sample.times.wait_us)),
+            our_threads_us: spread(&|sample| Some(sample.times.our_threads_us).filter(|&time| time > 0.0)),
             added_record_submit_us: None,
             added_frame_us: None,
             file_bytes: spread(&|sample| Some(sample.file_bytes? as f64)),

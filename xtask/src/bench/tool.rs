@@ -59,7 +59,7 @@ pub fn framelens_with(binary: &Path, options: &'static [&str]) -> Result<Tool> {
     })
 }
 
-fn gfxreconstruct_recording() -> Result<Tool> {
+pub fn gfxreconstruct_recording() -> Result<Tool> {
     const REPLAYER: &str = "gfxrecon-replay";
     let version = version(Path::new(REPLAYER), "GFXReconstruct Version");
     Ok(Tool {
@@ -79,6 +79,23 @@ fn gfxreconstruct_recording() -> Result<Tool> {
             command.arg(capture);
             command
         })),
+    })
+}
+
+pub fn apitrace() -> Result<Tool> {
+    // apitrace does not know its own version.
+    let version = process::run(Command::new("dpkg-query").args(["--show", "--showformat=${Version}", "apitrace"]));
+    let version = version.context("the benchmark needs Debian's apitrace")?.output;
+    Ok(Tool {
+        name: "apitrace",
+        version: version.split(['+', '-']).next().map(String::from),
+        peer: None,
+        launch: Box::new(|program, capture| {
+            let mut command = Command::new("apitrace");
+            command.args(["trace", "--output"]).arg(capture).arg(program);
+            command
+        }),
+        replay: None,
     })
 }
 

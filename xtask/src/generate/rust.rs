@@ -3,7 +3,7 @@
 use super::Annotations;
 use super::registry::{Declaration, Registry, child_text, children};
 use anyhow::Result;
-use framelens_schema::{Definition, Element};
+use framelens_schema::{Definition, Element, Length, Member, Shape};
 use heck::ToSnakeCase;
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -25,18 +25,49 @@ pub fn commands(registry: &Registry, definitions: &[Definition]) -> Result<Strin
             Some("VkDevice" | "VkQueue" | "VkCommandBuffer") => "Device",
             _ => "Instance",
         };
+        let definition = definitions.iter().find(|definition| definition.name == *own_name);
+        let flat = definition.filter(|_| level == "Recorded").and_then(flat_fields).unwrap_or_default();
         let (name, numbers, parameters) = (&own_name[2..], numbers.join(", "), parameters.join(", "));
-        writeln!(text, "    {name} {} [{numbers}] {level} ({parameters}) -> {returns};", name.to_snake_case())?;
+        writeln!(text, "    {name} {} [{numbers}] {level} ({parameters}) -> {returns}{flat};", name.to_snake_case())?;
     }
     Ok(text + "}\n")
 }
 
-fn parameter(declaration: &Declaration) -> String {
-    let words = declaration.name.to_snake_case();
-    let name = match words.strip_prefix("p_").or(words.strip_prefix("pp_")).unwrap_or(&words) {
-        "type" => "type_",
-        name => name,
+/// The arguments after the first in their order on the wire, if all are numbers, handles or plain arrays of them.
+fn flat_fields(definition: &Definition) -> Option<String> {
+    let mut members: Vec<_> = definition.members.iter().skip(1).collect();
+    members.sort_by_key(|member| member.shape != Shape::One);
+    let field = |member: &Member| {
+        let scalar = match &member.element {
+            Element::Byte if member.shape != Shape::One => "Byte".into(),
+            Element::U32 | Element::Flags(_) => "U32".into(),
+            Element::U64 | Element::Flags64(_) => "U64".into(),
+            Element::I32 | Element::Enum(_) => "I32".into(),
+            Element::Handle(name) => format!("Handle({})", &name[2..]),
+            _ => return None,
+        };
+        let count = match &member.shape {
+            Shape::One => String::new(),
+            Shape::Pointer { length: Length::Member(count), stride: None } if member.rule.is_none() => {
+                format!("[{}]", field_name(count))
+            }
+            _ => return None,
+        };
+        Some(format!("{scalar} {}{count}", field_name(&member.name)))
     };
+    Some(format!(" [{}]", members.into_iter().map(field).collect::<Option<Vec<_>>>()?.join(", ")))
+}
+
+fn field_name(parameter: &str) -> String {
+    let words = parameter.to_snake_case();
+    match words.strip_prefix("p_").or(words.strip_prefix("pp_")).unwrap_or(&words) {
+        "type" => "type_".into(),
+        name => name.into(),
+    }
+}
+
+fn parameter(declaration: &Declaration) -> String {
+    let name = field_name(declaration.name);
     let pointers = declaration.pointers + usize::from(declaration.array.is_some());
     let pointer = if declaration.is_const { "*const " } else { "*mut " };
     format!("{name}: {}{}", pointer.repeat(pointers), rust_type(declaration.type_name))

@@ -138,7 +138,7 @@ impl Mapped {
             let mut busy = Ranges::default();
             busy.extend(is_written.then_some(0..u64::MAX));
             if access & gl::MAP_WRITE_BIT != 0 {
-                mirror.push(0..u64::MAX, &busy, |offset, bytes| runs.push(start + offset, bytes));
+                mirror.push(0..u64::MAX, &busy, Some(&mut |found| runs.append(found, start)));
             }
             (!runs.bytes().is_empty()).then(|| report(name, runs.bytes()));
             runs.clear();

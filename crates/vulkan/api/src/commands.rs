@@ -1,6 +1,7 @@
 //! What each line of the generated command list stands for.
 
-use crate::{Dispatch, vk};
+use crate::{Dispatch, HandleKind, vk};
+use framelens_schema::{Flat, Scalar};
 use std::ffi::{c_char, c_void};
 
 /// What a command is called on.
@@ -17,7 +18,15 @@ pub enum Level {
 /// A command's parameters, laid out as the schema says.
 pub trait Arguments: Copy {
     const COMMAND: Command;
+    /// Whether a command buffer records it, and [`Arguments::write_flat`] has all its fields.
+    const IS_FLAT: bool = false;
     type Output: Returned;
+
+    /// Writes the arguments after the first.
+    ///
+    /// # Safety
+    /// The arguments are valid for the command.
+    unsafe fn write_flat(&self, _out: &mut Flat<impl Fn(u16, u64) -> u64>) {}
 
     /// # Safety
     /// `function` is this command in a driver or layer, and the arguments are valid for it.
@@ -63,7 +72,8 @@ pub trait Intercept {
 }
 
 macro_rules! commands {
-    ($($name:ident $method:ident [$($number:literal),*] $level:ident ($($parameter:ident: $type:ty),*) -> $output:ty;)*) => {
+    ($($name:ident $method:ident [$($number:literal),*] $level:ident ($($parameter:ident: $type:ty),*) -> $output:ty
+        $([$($scalar:ident $(($kind:ident))? $field:ident $([$count:ident])?),*])?;)*) => {
         /// A command, whichever of its names it was called by.
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub enum Command { $($name),* }
@@ -79,6 +89,19 @@ macro_rules! commands {
                 impl Arguments for $name {
                     const COMMAND: Command = Command::$name;
                     type Output = $output;
+                    $(
+                        const IS_FLAT: bool = true;
+
+                        #[inline(always)]
+                        #[allow(unused_variables, reason = "some commands have no fields")]
+                        unsafe fn write_flat(&self, out: &mut Flat<impl Fn(u16, u64) -> u64>) {
+                            $(out.field(
+                                Scalar::$scalar $((HandleKind::$kind as u16))?,
+                                (&raw const self.$field).cast(),
+                                None$(.or(Some(self.$count as usize)))?,
+                            );)*
+                        }
+                    )?
 
                     #[inline(always)]
                     unsafe fn pass_to(&self, function: *const c_void) -> $output {
@@ -140,6 +163,20 @@ macro_rules! commands {
             #[inline]
             pub(crate) unsafe fn pass_to(self, function: *const c_void, arguments: *const u8) -> i64 {
                 match self { $(Command::$name => (*arguments.cast::<args::$name>()).pass_to(function).to_number()),* }
+            }
+
+            /// The log that a flat command gives, for comparing with the general encoder's.
+            ///
+            /// # Safety
+            /// `arguments` are valid for the command.
+            #[inline]
+            pub unsafe fn flat_log(self, number: u16, arguments: *const u8) -> Option<Vec<u8>> {
+                unsafe fn of<A: Arguments>(number: u16, arguments: &A) -> Option<Vec<u8>> {
+                    let mut log = Vec::new();
+                    Flat::append(&mut log, number, |_, handle| handle, |out| arguments.write_flat(out));
+                    A::IS_FLAT.then_some(log)
+                }
+                match self { $(Command::$name => of(number, &*arguments.cast::<args::$name>())),* }
             }
 
             #[cfg(test)]

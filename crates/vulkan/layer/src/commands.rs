@@ -7,7 +7,8 @@ use crate::rules::Rules;
 use framelens_file::Head;
 use framelens_recorder::{Described, HandleMap, thread_number};
 use framelens_schema::{Arena, First, Flat, Layout, Malformed, Source, wire};
-use framelens_vulkan_api::{Call, Command, HandleKind, Id, Raw, schema, slice, vk};
+use framelens_vulkan_api::{Arguments, Call, Command, HandleKind, Id, Raw, schema, slice, vk};
+use framelens_vulkan_state::Skimmed;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock};
@@ -16,7 +17,7 @@ use std::sync::{Arc, LazyLock};
 #[repr(align(128))]
 struct CommandBuffer {
     device: Arc<Device>,
-    shapes: &'static [(Option<Flat>, &'static Layout)],
+    layouts: &'static [&'static Layout],
     described: &'static Described,
     id: Id,
     is_secondary: bool,
@@ -27,9 +28,8 @@ struct CommandBuffer {
 }
 
 /// By command number.
-static SHAPES: LazyLock<Vec<(Option<Flat>, &'static Layout)>> = LazyLock::new(|| {
-    (0..).map_while(|number| schema().command(number)).map(|layout| (layout.flat(), layout)).collect()
-});
+static LAYOUTS: LazyLock<Vec<&'static Layout>> =
+    LazyLock::new(|| (0..).map_while(|number| schema().command(number)).collect());
 
 static ALL: LazyLock<HandleMap> = LazyLock::new(HandleMap::default);
 
@@ -42,7 +42,7 @@ pub unsafe fn adopt(device: &Arc<Device>, info: &vk::CommandBufferAllocateInfo, 
     for &handle in slice(handles, info.command_buffer_count) {
         let commands = CommandBuffer {
             device: Arc::clone(device),
-            shapes: &SHAPES,
+            layouts: &LAYOUTS,
             described: &device.session().described,
             id: device.owner().id(HandleKind::CommandBuffer, handle),
             is_secondary: info.level == vk::CommandBufferLevel::SECONDARY,
@@ -60,23 +60,30 @@ pub unsafe fn forget(handle: u64) {
 }
 
 /// Logs a command, and gives the next layer's function for it.
+#[inline(always)]
+pub unsafe fn record<A: Arguments>(number: u16, arguments: &A) -> *const c_void {
+    let start = std::ptr::from_ref(arguments).cast::<u8>();
+    if A::IS_FLAT
+        && let Some(commands) = find(start.cast::<u64>().read())
+        && commands.described.contains(commands.layouts[usize::from(number)])
+    {
+        // This way has nothing that could panic, short of running out of memory.
+        let ids = &commands.device.ids;
+        Flat::append(&mut commands.log, number, |kind, handle| ids.get(kind, handle), |out| arguments.write_flat(out));
+        return commands.device.gpu.vk.function(number);
+    }
+    // A copy lets the way above keep the arguments in registers.
+    let copy = *arguments;
+    record_any(number, (&raw const copy).cast())
+}
+
 #[inline(never)]
-pub unsafe fn record(number: u16, arguments: *const u8) -> *const c_void {
+unsafe fn record_any(number: u16, arguments: *const u8) -> *const c_void {
     let handle = arguments.cast::<u64>().read();
     let Some(commands) = find(handle) else {
         return device::ALL.of(handle).map_or(std::ptr::null(), |device| device.gpu.vk.function(number));
     };
-    let (flat, layout) = &commands.shapes[usize::from(number)];
-    match flat.as_ref().filter(|_| commands.described.contains(layout)) {
-        // This way has nothing that could panic, short of running out of memory.
-        Some(flat) => {
-            let ids = &commands.device.ids;
-            wire::put_prefixed(&mut commands.log, |log| {
-                flat.encode(number, arguments, |kind, handle| ids.get(kind, handle), log)
-            });
-        }
-        None => commands.faulted |= catch_unwind(AssertUnwindSafe(|| commands.append(number, arguments))).is_err(),
-    }
+    commands.faulted |= catch_unwind(AssertUnwindSafe(|| commands.append(number, arguments))).is_err();
     commands.device.gpu.vk.function(number)
 }
 
@@ -86,9 +93,11 @@ pub unsafe fn begin_or_end(call: &Call) {
     if call.command == Command::BeginCommandBuffer {
         commands.log.clear();
     }
-    record(call.number, call.arguments);
+    record_any(call.number, call.arguments);
     if call.command == Command::EndCommandBuffer {
         let CommandBuffer { device, id, log, findings, faulted, .. } = commands;
+        // Other threads end their recordings at the same time, so this stays outside the lock.
+        let skimmed = Skimmed::of(log);
         device.session().record(|recorder| {
             if *faulted {
                 return Err(Malformed("an internal error in recording a command".into()));
@@ -96,7 +105,7 @@ pub unsafe fn begin_or_end(call: &Call) {
             recorder.report(device.owner(), findings);
             recorder.stream.append(&Head::Commands { thread: thread_number(), owner: *id }, log);
             recorder.arena.reset();
-            recorder.state.end_recording(*id, log, &recorder.arena)
+            recorder.state.end_skimmed(*id, skimmed?, &recorder.arena)
         });
     }
 }

@@ -58,23 +58,43 @@ pub struct Recording {
     pub nesting: u32,
 }
 
-impl State {
-    /// Takes a command buffer's finished log, whose commands have the built-in schema's numbers.
-    pub fn end_recording(&mut self, owner: Id, log: &[u8], arena: &Arena) -> Result<(), Malformed> {
-        let mut recording = Recording { log: log.to_vec(), ..Recording::default() };
+/// A log with the part of ending its recording done that needs no state.
+pub struct Skimmed<'a> {
+    recording: Recording,
+    /// The commands that must be looked at, each with its number.
+    notable: Vec<(u64, &'a [u8])>,
+}
+
+impl<'a> Skimmed<'a> {
+    pub fn of(log: &'a [u8]) -> Result<Self, Malformed> {
         static PLAIN: LazyLock<Vec<bool>> = LazyLock::new(|| {
             (0..)
                 .map_while(Command::from_number)
                 .map(|one| one.level() == Level::Recorded && !has_effects(one))
                 .collect()
         });
-        let plain = PLAIN.as_slice();
+        let (plain, mut events, mut notable) = (PLAIN.as_slice(), 0, Vec::new());
         for entry in Log::new(log) {
             let (number, bytes) = entry?;
             if plain.get(number as usize) == Some(&true) {
-                recording.events += 1;
-                continue;
+                events += 1;
+            } else {
+                notable.push((number, bytes));
             }
+        }
+        Ok(Skimmed { recording: Recording { log: log.to_vec(), events, ..Recording::default() }, notable })
+    }
+}
+
+impl State {
+    /// Takes a command buffer's finished log, whose commands have the built-in schema's numbers.
+    pub fn end_recording(&mut self, owner: Id, log: &[u8], arena: &Arena) -> Result<(), Malformed> {
+        self.end_skimmed(owner, Skimmed::of(log)?, arena)
+    }
+
+    pub fn end_skimmed(&mut self, owner: Id, skimmed: Skimmed, arena: &Arena) -> Result<(), Malformed> {
+        let Skimmed { mut recording, notable } = skimmed;
+        for (number, bytes) in notable {
             let command =
                 Command::from_number(number).ok_or_else(|| Malformed(format!("command {number} is unknown")))?;
             match command.level() {

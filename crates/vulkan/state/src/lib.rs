@@ -18,7 +18,7 @@ mod rebuild;
 mod shaders;
 
 pub use batch::{Batch, Submit, is_queue_event};
-pub use commands::{Effect, Recording, Secondary, event_numbers, written_image};
+pub use commands::{Effect, Recording, Secondary, Skimmed, event_numbers, written_image};
 pub use descriptors::{Descriptor, DescriptorSet};
 pub use images::{Image, Subresource, Target, View, range_of, swapchain_image_info};
 pub use labels::{Markers, label};

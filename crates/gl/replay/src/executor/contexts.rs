@@ -39,11 +39,6 @@ impl Executor {
         }
     }
 
-    /// Makes the next call make its context current, after something else has used EGL.
-    pub fn resume(&mut self) {
-        self.driver = None;
-    }
-
     unsafe fn switch_to(&mut self, context: Id) -> Result<Rc<Driver>> {
         // The program's fences are left out, so the next context must find this one's work done.
         if let Some(driver) =

@@ -2,7 +2,7 @@
 
 use crate::generator::Generator;
 use crate::{promises, seeded};
-use framelens_schema::wire::put;
+use framelens_schema::wire::{Log, put};
 use framelens_schema::{Arena, Decoded, First, KeepIds, Layout, Length, Malformed, Scope, Shape, Source, Span};
 use framelens_schema::{decode, encode, view};
 use framelens_vulkan_api::{Command, Level, Rule, VulkanNames, schema};
@@ -82,6 +82,25 @@ proptest! {
                 prop_assert_eq!(round_trip(command, &bytes, first), Ok(bytes), "{}", command.definition.name);
             }
         }
+    }
+
+    #[test]
+    fn flat_commands_give_the_same_bytes(tape in vec(any::<u8>(), 0..2000)) {
+        let (links, mut flat) = (links(), 0);
+        for (index, layout) in commands().enumerate() {
+            let number = layout.definition.command.unwrap();
+            let Some(command) = Command::from_number(number.into()).filter(|one| one.level() == Level::Recorded) else {
+                continue;
+            };
+            let (bytes, arena) = (Generator { tape: &tape[index.min(tape.len())..], links: &links }.call(layout, 1), Arena::new());
+            let decoded = decode(schema(), layout, &bytes, First::Omitted, &mut KeepIds, &arena).unwrap();
+            // SAFETY: the call has just been decoded.
+            if let Some(log) = unsafe { command.flat_log(number, decoded.arguments) } {
+                prop_assert_eq!(Log::new(&log).collect::<Vec<_>>(), [Ok((number.into(), &bytes[..]))]);
+                flat += 1;
+            }
+        }
+        prop_assert!(flat > 50);
     }
 
     #[test]

@@ -24,6 +24,11 @@ pub trait World {
     /// The GPU is idle.
     unsafe fn host_bytes(&self, memory: Id) -> Option<&[u8]>;
 
+    /// Makes the pieces `0..count`, perhaps on several threads, and gives them in that order.
+    fn share(&self, count: usize, make: &(dyn Fn(usize) -> Vec<u8> + Sync)) -> Vec<Vec<u8>> {
+        (0..count).map(make).collect()
+    }
+
     /// Whether images lie where they were bound, among those bytes.
     fn has_images_in_place(&self) -> bool {
         true
@@ -69,7 +74,7 @@ pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyfr
         for memory in own(HandleKind::DeviceMemory) {
             if let Some(bytes) = world.host_bytes(memory) {
                 on_host.insert(memory);
-                save_host_memory(memory, bytes, opaque.get(&memory).map_or(&[], Vec::as_slice), &mut records);
+                save_host_memory(world, memory, bytes, opaque.get(&memory).map_or(&[], Vec::as_slice), &mut records);
             }
         }
         let flags = |queue: &Id| {
@@ -162,30 +167,32 @@ unsafe fn opaque_ranges(state: &State, world: &dyn World, gpu: &Gpu, images: &[I
 }
 
 /// A replay's memory starts as zeros, so only the rest is saved.
-fn save_host_memory(memory: Id, bytes: &[u8], skipped: &[Range<usize>], records: &mut Records) {
+fn save_host_memory(world: &dyn World, memory: Id, bytes: &[u8], skipped: &[Range<usize>], records: &mut Records) {
     const PIECE: usize = 4 << 20;
-    const GRAIN: usize = 16;
     records.about(memory, true);
-    let mut start = 0;
+    let (mut start, mut pieces) = (0, Vec::new());
     for skip in skipped.iter().cloned().chain(std::iter::once(bytes.len()..bytes.len())) {
         let end = skip.start.min(bytes.len());
-        for piece in (start..end).step_by(PIECE).map(|first| first..end.min(first + PIECE)) {
-            let (mut runs, mut run_start) = (RunWriter::default(), None);
-            let (grains, rest) = bytes[piece.clone()].as_chunks::<GRAIN>();
-            for (offset, grain) in (piece.start..).step_by(GRAIN).zip(grains) {
-                if u128::from_ne_bytes(*grain) != 0 {
-                    run_start.get_or_insert(offset);
-                } else if let Some(first) = run_start.take() {
-                    runs.push(first as u64, &bytes[first..offset]);
-                }
-            }
-            if let Some(first) = run_start.or((!rest.is_empty()).then_some(piece.end - rest.len())) {
-                runs.push(first as u64, &bytes[first..piece.end]);
-            }
-            if !runs.bytes().is_empty() {
-                records.list.push((Head::MemoryWrite { memory }, runs.into_bytes()));
-            }
-        }
+        pieces.extend((start..end).step_by(PIECE).map(|first| first..end.min(first + PIECE)));
         start = start.max(skip.end);
     }
+    let bodies = world.share(pieces.len(), &|piece| runs_between_zeros(bytes, pieces[piece].clone()));
+    records.list.extend(bodies.into_iter().filter(|runs| !runs.is_empty()).map(|runs| (Head::MemoryWrite { memory }, runs)));
+}
+
+fn runs_between_zeros(bytes: &[u8], piece: Range<usize>) -> Vec<u8> {
+    const GRAIN: usize = 16;
+    let (mut runs, mut run_start) = (RunWriter::default(), None);
+    let (grains, rest) = bytes[piece.clone()].as_chunks::<GRAIN>();
+    for (offset, grain) in (piece.start..).step_by(GRAIN).zip(grains) {
+        if u128::from_ne_bytes(*grain) != 0 {
+            run_start.get_or_insert(offset);
+        } else if let Some(first) = run_start.take() {
+            runs.push(first as u64, &bytes[first..offset]);
+        }
+    }
+    if let Some(first) = run_start.or((!rest.is_empty()).then_some(piece.end - rest.len())) {
+        runs.push(first as u64, &bytes[first..piece.end]);
+    }
+    runs.into_bytes()
 }

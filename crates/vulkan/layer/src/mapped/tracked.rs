@@ -1,7 +1,7 @@
 //! One allocation: where the GPU may write in it, and what the program has not been shown yet.
 
 use crate::device::Device;
-use framelens_file::runs::RunWriter;
+use framelens_file::runs::{RunWriter, read as read_runs};
 use framelens_file::{Fact, Head, Span, checksum_after};
 use framelens_recorder::{DeviceView, Mirror, PageWatcher, Ranges, Stream};
 use framelens_vulkan_api::{Id, vk};
@@ -246,7 +246,7 @@ impl Tracked {
     /// Notes what the program wrote while nobody was watching.
     pub unsafe fn catch_up(&mut self) {
         if let Some(mirror) = self.mirror.as_mut().filter(|_| self.is_direct) {
-            mirror.push(0..self.allocation.bytes, &Ranges::default(), |_, _| ());
+            mirror.push(0..self.allocation.bytes, &Ranges::default(), None);
         }
     }
 
@@ -289,22 +289,23 @@ impl Tracked {
         let (contested, mut retaken) = (self.writable().contested.clone(), Ranges::default());
         let (Some(mirror), Some(mapping)) = (&mut self.mirror, self.allocation.mapping) else { return };
         let (head, runs, mut flushed) = (Head::MemoryWrite { memory: self.id }, &mut self.runs, Ranges::default());
-        mirror.push(self.mapped.clone(), &shared, |offset, bytes| {
+        let mut report = |found: &RunWriter| {
             if is_recording {
-                runs.push(offset, bytes);
-                let run = offset..offset + bytes.len() as u64;
-                if !contested.is_empty() && contested.overlaps(&run) {
-                    retaken.insert(run);
-                }
+                runs.append(found, 0);
             }
             if runs.bytes().len() >= RECORD_BYTES {
                 stream.append(&head, runs.bytes());
                 runs.clear();
             }
-            if !mapping.is_coherent() {
-                flushed.insert(offset..offset + bytes.len() as u64);
+            if contested.is_empty() && mapping.is_coherent() {
+                return;
             }
-        });
+            for run in read_runs(found.bytes()).flatten().map(|(offset, bytes)| offset..offset + bytes.len() as u64) {
+                retaken.extend((is_recording && contested.overlaps(&run)).then(|| run.clone()));
+                flushed.extend((!mapping.is_coherent()).then_some(run));
+            }
+        };
+        mirror.push(self.mapped.clone(), &shared, (is_recording || !mapping.is_coherent()).then_some(&mut report));
         if !runs.bytes().is_empty() {
             stream.append(&head, runs.bytes());
             runs.clear();

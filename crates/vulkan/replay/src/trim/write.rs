@@ -6,6 +6,7 @@ use crate::Result;
 use framelens_engine::TrimmedFile;
 use framelens_file::runs::{self, RunWriter};
 use framelens_file::{Fact, Head, filter};
+use framelens_query::Failure;
 use framelens_vulkan_api::format::Format;
 use framelens_vulkan_api::{schema, vk};
 use framelens_vulkan_state::State;
@@ -26,12 +27,12 @@ pub fn capture(source: &Source, reach: &Reach, path: &Path) -> Result {
     let file = TrimmedFile::create(path, source.files.last(), source.frames.first, source.whole_tail, added)?;
     let (about, described, pictures) = Default::default();
     let mut output = Output { file, reach, about, described, pictures };
-    source.each(|item, state| output.add(item, state))?;
-    output.file.finish()
+    source.each(|item, state| Ok(output.add(item, state)?))?;
+    Ok(output.file.finish()?)
 }
 
 impl Output<'_> {
-    fn add(&mut self, item: Item, state: &State) -> Result {
+    fn add(&mut self, item: Item, state: &State) -> Result<(), Failure> {
         self.file.enter_keyframe(item.part != Part::Frames)?;
         let is_kept = match (item.part, item.head) {
             (Part::Keyframe, Head::KeyframeEnd) => {
