@@ -30,7 +30,8 @@ impl TrimmedFile {
         added: impl Iterator<Item = Fact>,
     ) -> Result<Self> {
         let writer = File::create(path).and_then(Writer::create_thorough).map_err(failed)?;
-        let mut file = TrimmedFile { writer, first_frame, in_keyframe: false, is_complete: source.complete || !whole_tail };
+        let mut file =
+            TrimmedFile { writer, first_frame, in_keyframe: false, is_complete: source.complete || !whole_tail };
         let kept = source.facts.iter().filter(|fact| whole_tail || !matches!(fact, Fact::Stopped(_))).cloned();
         for fact in kept.chain(added.filter(|fact| !source.facts.contains(fact))) {
             file.write(&Head::Fact, &serde_json::to_vec(&fact).unwrap_or_default())?;

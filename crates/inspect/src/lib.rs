@@ -16,7 +16,7 @@ pub mod tables;
 mod views;
 
 pub use engine::*;
-pub use events::nest;
+pub use events::{Filter, nest};
 pub use measure::{is_measurement, measure};
 pub use schedule::{Schedule, ShaderEdits, Treatment, named_frames, named_ranges};
 pub use shaders::ShowShader;

@@ -63,6 +63,7 @@ pub(crate) fn join(session: &'static dyn Capturing) {
         && !has_rendered()
     {
         trigger(session, frames);
+        session.step();
     }
     SESSIONS.lock().push(session);
     if BEGUN.lock().is_some() {

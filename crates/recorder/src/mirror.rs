@@ -94,7 +94,17 @@ impl Mirror {
         let (reference, gpu_pages) = (Arc::new(zeros(bytes)?), Ranges::default());
         // Otherwise the first change to each page would cost two faults here.
         let _ = reference.advise(Advice::HugePage);
-        Ok(Mirror { program, program_map: None, reference, device, bytes, watcher: None, last_change: 0, populated: 0, gpu_pages })
+        Ok(Mirror {
+            program,
+            program_map: None,
+            reference,
+            device,
+            bytes,
+            watcher: None,
+            last_change: 0,
+            populated: 0,
+            gpu_pages,
+        })
     }
 
     /// What the program takes for the mapping.
@@ -121,7 +131,8 @@ impl Mirror {
         let (mut span, mut page_bytes, keeps_runs) = (0..0, 0, report.is_some());
         for batch in self.written_stretches(pages.clone()).chunks(BATCH.0) {
             let bytes: u64 = batch.iter().map(|stretch| stretch.end - stretch.start).sum();
-            let pieces: Vec<_> = batch.chunks(batch.len().div_ceil((bytes / PIECE).clamp(1, BATCH.1) as usize)).collect();
+            let pieces: Vec<_> =
+                batch.chunks(batch.len().div_ceil((bytes / PIECE).clamp(1, BATCH.1) as usize)).collect();
             let found = crew::share(pieces.len(), |piece| self.push_stretches(pieces[piece], busy, keeps_runs));
             for changes in found.iter().filter(|changes| !changes.span.is_empty()) {
                 span = if span.is_empty() { changes.span.start } else { span.start }..changes.span.end;
@@ -139,7 +150,11 @@ impl Mirror {
         let (base, mut done, mut stretches) = (self.program as u64, pages.start, Vec::new());
         let mut add = |range: Range<u64>| {
             let starts = (range.start / STRETCH * STRETCH..range.end).step_by(STRETCH as usize);
-            stretches.extend(starts.map(|start| start.max(range.start)..range.end.min(start + STRETCH)).filter(|one| !one.is_empty()));
+            stretches.extend(
+                starts
+                    .map(|start| start.max(range.start)..range.end.min(start + STRETCH))
+                    .filter(|one| !one.is_empty()),
+            );
         };
         let watched = self.watcher.as_ref().and_then(|watcher| {
             watcher.take_written(base + pages.start..base + pages.end, |written| {

@@ -117,7 +117,7 @@ static void draw_arrays(void) {
 static void prepare_tests(void) {
     used(GLSL(uniform float turn; out vec2 at; void main() {
         float angle = turn + float(gl_VertexID) * 2.;
-        at = vec2(cos(angle), sin(angle)); gl_Position = vec4(at * 1.3, at.x * .9, 1); }), GRADIENT);
+        at = vec2(cos(angle), sin(angle)); gl_Position = vec4(at * 1.3, sin(angle * 3. + turn) * .9, 1); }), GRADIENT);
     glEnable(GL_DEPTH_TEST), glDepthFunc(GL_LEQUAL), glDepthRangef(.25f, .75f);
     glEnable(GL_STENCIL_TEST), glStencilFunc(GL_NOTEQUAL, 2, 3), glStencilOp(GL_INCR, GL_INVERT, GL_INCR);
 }

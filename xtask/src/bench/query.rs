@@ -2,7 +2,7 @@
 
 use super::process;
 use anyhow::{Context, Result, ensure};
-use framelens_host::FrameRange;
+use framelens_query::FrameRange;
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;

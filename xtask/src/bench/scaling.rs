@@ -26,7 +26,9 @@ struct Row {
 pub fn measure(bench: &Bench) -> Result<Report> {
     let (framelens, small) = (tool::framelens_recording(&bench.framelens)?, [bench.frames, 10_000, 64]);
     let larger = |grown: usize| [0, 1, 2].map(|place| small[place] * if place == grown { SCALE } else { 1 });
-    let words = |values: [u32; 3]| OPTIONS.iter().zip(values).map(|(option, value)| format!("{option} {value}")).collect::<Vec<_>>().join(" ");
+    let words = |values: [u32; 3]| {
+        OPTIONS.iter().zip(values).map(|(option, value)| format!("{option} {value}")).collect::<Vec<_>>().join(" ")
+    };
     let cases = [small, larger(0), larger(1), larger(2)];
     let samples = bench.interleave("scaling", &cases, |&values| {
         let sample = bench.sample(&framelens, 1, values[0], &words(values).split(' ').collect::<Vec<_>>())?;

@@ -19,11 +19,19 @@ const SUPERTUXKART: &str = "/usr/games/supertuxkart --no-sound --windowed --scre
 /// A name, whether it is recorded as OpenGL, a command line in two parts, and the short and the long value of `$N`.
 const SUBJECTS: [(&str, bool, [&str; 2], [u32; 2]); 8] = [
     ("vkcube", false, ["vkcube --c $N", ""], [20, 200]),
-    ("wgpu", false, ["env WGPU_BACKEND_TYPE=Vulkan \"$FRAMELENS_SUBJECTS/venv/bin/python\" boxes.py $N win", ""], [10, 60]),
+    (
+        "wgpu",
+        false,
+        ["env WGPU_BACKEND_TYPE=Vulkan \"$FRAMELENS_SUBJECTS/venv/bin/python\" boxes.py $N win", ""],
+        [10, 60],
+    ),
     (
         "mpv",
         false,
-        [MPV, "--vo=gpu-next --gpu-api=vulkan \"--vulkan-device=$(env -u VK_INSTANCE_LAYERS vulkaninfo --summary | sed -n 's/.*deviceName *= //p')\""],
+        [
+            MPV,
+            "--vo=gpu-next --gpu-api=vulkan \"--vulkan-device=$(env -u VK_INSTANCE_LAYERS vulkaninfo --summary | sed -n 's/.*deviceName *= //p')\"",
+        ],
         [20, 120],
     ),
     ("SuperTuxKart", false, [SUPERTUXKART, "--render-driver=vulkan"], [2, 8]),

@@ -7,16 +7,17 @@ pub const MEGA: f64 = 1e6;
 
 pub fn recording(report: &Report) -> String {
     let Report { rounds, frames, .. } = report;
-    let times = by_tool(report, &["record_submit_us", "added", "frame_us", "added", "wait_us", "our_threads_us"], |row| {
-        vec![
-            spread(row.record_submit_us, 1.0, 0),
-            number(row.added_record_submit_us, 0),
-            spread(row.frame_us, 1.0, 0),
-            number(row.added_frame_us, 0),
-            spread(row.wait_us, 1.0, 0),
-            spread(row.our_threads_us, 1.0, 0),
-        ]
-    });
+    let times =
+        by_tool(report, &["record_submit_us", "added", "frame_us", "added", "wait_us", "our_threads_us"], |row| {
+            vec![
+                spread(row.record_submit_us, 1.0, 0),
+                number(row.added_record_submit_us, 0),
+                spread(row.frame_us, 1.0, 0),
+                number(row.added_frame_us, 0),
+                spread(row.wait_us, 1.0, 0),
+                spread(row.our_threads_us, 1.0, 0),
+            ]
+        });
     let files = by_tool(report, &["bytes a frame", "file, MB", "whole run, s", "replay, s"], |row| {
         vec![
             spread(row.bytes_per_frame, 1.0, 0),

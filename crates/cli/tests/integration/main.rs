@@ -26,6 +26,7 @@ mod memory;
 mod peers;
 mod portability;
 mod programs;
+mod released;
 mod remote;
 mod reports;
 mod rgp;

@@ -180,6 +180,7 @@ cases! {
     drivers_choices: "drivers_choices",
     edited: "edited",
     feeds_itself: "feeds_itself",
+    findings: "findings",
     handle_reuse: "handle_reuse",
     hard_to_isolate: "hard_to_isolate",
     ignored_members: "ignored_members",

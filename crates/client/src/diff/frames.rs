@@ -96,6 +96,7 @@ pub fn compare_all([a, b]: [&mut Capture; 2], options: Options) -> Result<Compar
         notes.extend(found.diff.notes.into_iter().filter(|note| !notes.contains(note)).collect::<Vec<_>>());
     }
     let (frames, alignment) = (up_to(more).into(), Vec::new());
-    let diff = Diff { frames, first_difference: None, unexplained: None, picture: None, same: 0, unlike: 0, alignment, notes };
+    let diff =
+        Diff { frames, first_difference: None, unexplained: None, picture: None, same: 0, unlike: 0, alignment, notes };
     Ok(Comparison { diff, picture: None })
 }

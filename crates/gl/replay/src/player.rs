@@ -7,8 +7,8 @@ use crate::frame::Work;
 use crate::stage::{EditedFrames, Stage, Turn};
 use crate::stopwatch::Stopwatch;
 use crate::{Result, bad_file, malformed};
-use framelens_engine::Placed;
 use framelens_engine::CHECKSUM_LAG;
+use framelens_engine::Placed;
 use framelens_file::Head;
 use framelens_gl_api::{Call, Command, Effect, Kind, gl};
 use framelens_gl_driver::PictureShape;
@@ -18,7 +18,6 @@ use framelens_query::{
     Check, Comparison, FrameRange, ImageInfo, Position, Replay, Replies, Reply, ResourceId, Subject,
 };
 use std::collections::BTreeMap;
-
 
 pub struct Player<'a> {
     stage: Stage,
@@ -225,8 +224,7 @@ impl<'a> Player<'a> {
             };
             let check = self.check(Subject::Picture, resource, framelens_file::checksum(&texels));
             self.pending.retain(|_, (older, _)| older.frame.is_none_or(|older| frame - older <= CHECKSUM_LAG));
-            let signature =
-                self.is_elsewhere().then(|| shape.texels().signature(shape.width, shape.height, &texels));
+            let signature = self.is_elsewhere().then(|| shape.texels().signature(shape.width, shape.height, &texels));
             self.pending.insert(call.get(0), (check, signature.unwrap_or_default()));
         }
         Ok(())

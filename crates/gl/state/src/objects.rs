@@ -122,12 +122,15 @@ impl State {
     pub(crate) fn follow_objects(&mut self, context: Id, call: &Call) {
         let (life, original) = (life(call.command), call.command.original());
         if life != Life::Other {
+            let takes_any_name =
+                self.contexts.get(&context).is_none_or(|own| own.description.es || !own.description.core);
             for (kind, name) in call.names().filter(|&(kind, _)| kind != Kind::Program) {
                 let key = self.key(context, kind, name);
                 if life != Life::MakeIfNew {
                     self.objects.remove(&key);
                 }
-                if life != Life::Delete {
+                if life == Life::Make || life == Life::MakeIfNew && (takes_any_name || self.objects.contains_key(&key))
+                {
                     let object = self.objects.entry(key).or_insert_with(|| Object::new(call.command));
                     if object.target == 0 && matches!(kind, Kind::Texture | Kind::Query | Kind::AssemblyProgram) {
                         object.target = match call.named("target").unwrap_or(0) {

@@ -43,3 +43,11 @@ fn reserving_lists_without_end_is_refused() {
         (0..1000).find_map(|index| state.apply(1, &call!(GenLists(i32::MAX)).returning(1 + index * 100_000)).err());
     assert!(refusal.unwrap().0.contains("objects"));
 }
+
+#[test]
+fn a_count_is_read_as_the_driver_would_read_it() {
+    let mut bytes = Vec::new();
+    framelens_schema::wire::put_signed(&mut bytes, 100_000 - (1 << 32));
+    bytes.push(0);
+    assert_eq!(Call::decode(Command::GenTextures, &bytes).unwrap().values[0], Value::Word(100_000));
+}

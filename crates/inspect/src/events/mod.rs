@@ -3,11 +3,11 @@
 mod filter;
 pub(crate) mod tree;
 
+pub use filter::Filter;
 pub use tree::nest;
 pub(crate) use tree::place_of;
 
 use crate::{Engine, Result};
-use filter::Filter;
 use framelens_query::{Event, EventKind, EventList};
 
 pub(crate) fn list(engine: &mut dyn Engine, filter: Option<&str>, all: bool) -> Result<EventList> {

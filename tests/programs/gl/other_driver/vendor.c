@@ -83,11 +83,18 @@ static void other_glGetProgramResourceiv(GLuint program, GLenum interface, GLuin
     }
 }
 
-/* Attributes that the shader does not place count down from the last, all but the one at 0, which old contexts need. */
+static char is_placed[1024];
+
+static void other_glBindAttribLocation(GLuint program, GLuint location, const char *name) {
+    is_placed[program % sizeof is_placed] = 1;
+    REAL(glBindAttribLocation)(program, location, name);
+}
+
+/* Attributes that neither the shader nor its program places count down from the last, all but the one at 0, which old contexts need. */
 static void other_glLinkProgram(GLuint program) {
     GLint count = 0;
     REAL(glLinkProgram)(program);
-    REAL(glGetProgramiv)(program, GL_ACTIVE_ATTRIBUTES, &count);
+    if (!is_placed[program % sizeof is_placed]) REAL(glGetProgramiv)(program, GL_ACTIVE_ATTRIBUTES, &count);
     for (int i = 0; i < count; i++) {
         char name[256];
         REAL(glGetActiveAttrib)(program, i, sizeof name, NULL, &(GLint){0}, &(GLenum){0}, name);
@@ -101,7 +108,7 @@ static void *other_function(const char *wanted) {
 #define OFFER(name) if (!strcmp(wanted, #name)) return (void *)other_##name;
 #define OFFER_GENERATOR(kind) OFFER(glGen##kind)
     GENERATED(OFFER_GENERATOR) SETTERS(OFFER, glUniform) SETTERS(OFFER, glProgramUniform) GETTERS(OFFER) BLOCK_USERS(OFFER)
-    OFFER(glGenLists) OFFER(glCreateProgram) OFFER(glLinkProgram) OFFER(glGetUniformLocation) OFFER(glGetUniformBlockIndex)
+    OFFER(glGenLists) OFFER(glCreateProgram) OFFER(glBindAttribLocation) OFFER(glLinkProgram) OFFER(glGetUniformLocation) OFFER(glGetUniformBlockIndex)
     OFFER(glGetActiveUniformsiv) OFFER(glGetProgramResourceLocation) OFFER(glGetProgramResourceIndex)
     OFFER(glGetProgramResourceName) OFFER(glGetProgramResourceiv)
     return driver_function(wanted);

@@ -31,6 +31,20 @@ fn only_what_changes_an_output_counts() {
 }
 
 #[test]
+fn opengl_is_compared_too() {
+    let shell = Shell::new();
+    for (name, plant) in [("good", "nothing"), ("again", "nothing"), ("minified", "minified")] {
+        record(&shell, name, &format!("gl_findings --plant {plant}"));
+    }
+    diff(&shell, "good.flens again.flens", 0);
+    record(&shell, "idle", "gl_findings --plant idle");
+    let first = &diff(&shell, "good.flens idle.flens --frame 3", 1)["first_difference"];
+    assert_eq!((&first["b"], &first["causes"][0]["name"]), (&draw_numbered(&shell, "idle", 102), &json!("place")));
+    // The atlas has one colour, so reading more of it changes no output.
+    assert_eq!(diff(&shell, "good.flens minified.flens --frame 3", 0)["unlike"], 1);
+}
+
+#[test]
 fn events_are_paired_although_a_pass_is_added() {
     let shell = Shell::new();
     record(&shell, "unread", "findings --plant unread");

@@ -23,9 +23,10 @@ fn begin_and_end() {
     expect_frames("--discard 1 --begin 3 --end 4", (3, 4));
 }
 
+/// A frame of OpenGL has begun as soon as the swap before it returns.
 #[test]
 fn a_trigger() {
-    expect_frames("--trigger 4", (4, 4));
+    expect_frames("--trigger 4", (5, 5));
 }
 
 #[test]

@@ -135,6 +135,7 @@ cases! {
     mappings: "gl_mappings",
     names: "gl_names",
     old_objects: "gl_old_objects",
+    old_objects_of_es: "gl_old_objects --api es",
     old_state: "gl_old_state",
     program_binaries: "gl_program_binaries",
     shared_contexts: "gl_shared_contexts",
@@ -165,6 +166,20 @@ fn names_and_locations_may_differ_at_replay() {
     let pairs = usual.stdout.split_whitespace().zip(other.stdout.split_whitespace());
     assert_eq!(pairs.filter(|(usual, other)| usual != other).count(), 5, "{usual}{other}");
     case.replays_on_another_driver();
+}
+
+/// Its first draw adds to a buffer whose storage no call may write.
+#[test]
+fn going_back_restores_what_shaders_wrote() {
+    let shell = Shell::new();
+    shell.capture("gl_old_objects");
+    let texel = serde_json::json!({"view": "texel", "at": "3:2", "x": 40, "y": 40});
+    let [first_run, later_run] = [false, true].map(|runs_whole_frame| {
+        let frame = shell.inspect("run.flens", 3);
+        runs_whole_frame.then(|| frame.resources());
+        frame.ask(texel.clone())["value"].clone()
+    });
+    assert_eq!(first_run, later_run);
 }
 
 #[test]

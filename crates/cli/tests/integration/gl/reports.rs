@@ -25,12 +25,15 @@ fn groups_and_labels_are_shown() {
         let group_of = |event: &Value| events.iter().find(|group| group["id"] == event["parent"]);
         let path = |draw| {
             let groups = std::iter::successors(group_of(draw), |event| group_of(event));
-            groups.filter(|event| event["kind"] == "group").map(|group| group["name"].as_str().unwrap()).collect()
+            groups
+                .filter(|event| event["kind"] == "begin_group")
+                .map(|group| group["label"].as_str().unwrap())
+                .collect()
         };
         let paths: Vec<Vec<&str>> = events.iter().filter(|event| event["kind"] == "draw").map(path).collect();
         let walls = vec!["Walls", "Scene", "Whole run"];
         assert_eq!(paths, [vec!["Scene", "Whole run"], walls.clone(), walls]);
-        assert!(events.iter().any(|event| event["name"] == "Halfway"), "{report}");
+        assert!(events.iter().any(|event| event["label"] == "Halfway"), "{report}");
         let resources = shell.succeed("framelens resources run.flens --frame 3").stdout;
         assert!(resources.contains("Brick") && !resources.contains("An earlier name"), "{resources}");
     }

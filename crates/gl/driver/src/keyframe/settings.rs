@@ -12,18 +12,25 @@ const ROWS: &[Row] = &[
     (BlendColor, &[], &[gl::BLEND_COLOR]),
     (ClearColor, &[], &[gl::COLOR_CLEAR_VALUE]),
     (ClearStencil, &[], &[gl::STENCIL_CLEAR_VALUE]),
-    (ClipControl, &[], &[gl::CLIP_ORIGIN, gl::CLIP_DEPTH_MODE]),
     (CullFace, &[], &[gl::CULL_FACE_MODE]),
-    (DepthBoundsEXT, &[], &[gl::DEPTH_BOUNDS_EXT]),
     (DepthFunc, &[], &[gl::DEPTH_FUNC]),
     (DepthMask, &[], &[gl::DEPTH_WRITEMASK]),
     (FrontFace, &[], &[gl::FRONT_FACE]),
     (LineWidth, &[], &[gl::LINE_WIDTH]),
-    (MinSampleShading, &[], &[gl::MIN_SAMPLE_SHADING_VALUE]),
-    (PatchParameteri, &[gl::PATCH_VERTICES], &[gl::PATCH_VERTICES]),
     (PolygonOffset, &[], &[gl::POLYGON_OFFSET_FACTOR, gl::POLYGON_OFFSET_UNITS]),
-    (PolygonOffsetClamp, &[], &[gl::POLYGON_OFFSET_FACTOR, gl::POLYGON_OFFSET_UNITS, gl::POLYGON_OFFSET_CLAMP]),
     (SampleCoverage, &[], &[gl::SAMPLE_COVERAGE_VALUE, gl::SAMPLE_COVERAGE_INVERT]),
+];
+
+/// Another driver may lack these, so they are left out while they end with the values that GL starts with.
+#[rustfmt::skip]
+const RARE: &[(Row, &[f64])] = &[
+    ((ClipControl, &[], &[gl::CLIP_ORIGIN, gl::CLIP_DEPTH_MODE]), &[gl::LOWER_LEFT as f64, gl::NEGATIVE_ONE_TO_ONE as f64]),
+    ((DepthBoundsEXT, &[], &[gl::DEPTH_BOUNDS_EXT]), &[0.0, 1.0]),
+    ((MinSampleShading, &[], &[gl::MIN_SAMPLE_SHADING_VALUE]), &[0.0]),
+    ((PatchParameteri, &[gl::PATCH_VERTICES], &[gl::PATCH_VERTICES]), &[3.0]),
+    ((PatchParameterfv, &[gl::PATCH_DEFAULT_OUTER_LEVEL], &[gl::PATCH_DEFAULT_OUTER_LEVEL]), &[1.0; 4]),
+    ((PatchParameterfv, &[gl::PATCH_DEFAULT_INNER_LEVEL], &[gl::PATCH_DEFAULT_INNER_LEVEL]), &[1.0; 2]),
+    ((PolygonOffsetClamp, &[], &[gl::POLYGON_OFFSET_FACTOR, gl::POLYGON_OFFSET_UNITS, gl::POLYGON_OFFSET_CLAMP]), &[0.0]),
 ];
 
 #[rustfmt::skip]
@@ -54,8 +61,6 @@ const ES: &[Row] = &[
 const DESKTOP: &[Row] = &[
     (ClearDepth, &[], &[gl::DEPTH_CLEAR_VALUE]),
     (LogicOp, &[], &[gl::LOGIC_OP_MODE]),
-    (PatchParameterfv, &[gl::PATCH_DEFAULT_OUTER_LEVEL], &[gl::PATCH_DEFAULT_OUTER_LEVEL]),
-    (PatchParameterfv, &[gl::PATCH_DEFAULT_INNER_LEVEL], &[gl::PATCH_DEFAULT_INNER_LEVEL]),
     (PointParameterf, &[gl::POINT_FADE_THRESHOLD_SIZE], &[gl::POINT_FADE_THRESHOLD_SIZE]),
     (PointParameteri, &[gl::POINT_SPRITE_COORD_ORIGIN], &[gl::POINT_SPRITE_COORD_ORIGIN]),
     (PointSize, &[], &[gl::POINT_SIZE]),
@@ -164,6 +169,11 @@ impl Describer<'_> {
     pub(super) unsafe fn settings_of_all(&mut self) {
         let driver = self.driver;
         self.rows(ROWS);
+        for &((setter, constants, pnames), initial) in RARE {
+            if self.overwrites || driver.values_for(setter, pnames, None).is_some_and(|now| !now.ends_with(initial)) {
+                self.row(setter, constants, pnames);
+            }
+        }
         self.rows(if driver.es { ES } else { DESKTOP });
         self.stencil();
         INDEXED.into_iter().for_each(|row| self.indexed(row));

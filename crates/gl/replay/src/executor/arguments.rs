@@ -186,7 +186,9 @@ impl Executor {
                 if let Some(bytes) = zeros_for(Words { command: call.command, words }) {
                     words[2] = copy(&self.arena, &[], bytes).as_ptr() as u64;
                 }
-                if matches!(original, BufferStorage | NamedBufferStorage) && words[3] as u32 & gl::MAP_WRITE_BIT != 0 {
+                if matches!(original, BufferStorage | NamedBufferStorage)
+                    && (self.goes_back || words[3] as u32 & gl::MAP_WRITE_BIT != 0)
+                {
                     words[3] |= u64::from(gl::DYNAMIC_STORAGE_BIT);
                 }
             }

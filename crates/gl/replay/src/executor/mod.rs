@@ -38,6 +38,8 @@ pub struct Executor {
     pub current: Id,
     /// Whether to repeat the program's readbacks, so that they can be compared.
     pub compares: bool,
+    /// A checkpoint will be taken, so even immutable buffers must accept their old contents.
+    pub goes_back: bool,
     pub checkpoint: Option<Box<crate::checkpoint::Checkpoint>>,
     /// The driver's name if it is not the program's, so that its results need not be the same bytes.
     pub other_device: Option<String>,
@@ -69,7 +71,6 @@ fn has_waited(call: &Call) -> bool {
 }
 
 impl Executor {
-    /// Several may exist, if [`Executor::resume`] is called on going from one to another.
     pub unsafe fn new(files: &Files, device: Option<&str>) -> Result<Self> {
         let recorded = files.last().devices().next().map_or("", |device| &device.name);
         let (platform, _) = Platform::choose(device, recorded)?;
@@ -81,6 +82,7 @@ impl Executor {
             editor: Editor::default(),
             current: 0,
             compares: false,
+            goes_back: false,
             checkpoint: None,
             platform,
             contexts: FxHashMap::default(),

@@ -43,9 +43,12 @@ impl Frame {
         for (place, entry) in self.entries.iter().enumerate() {
             let (call, original) = (self.call(place), entry.command.original());
             // Binding again is also how a context comes to see what another has changed.
-            let is_new = context.replace(entry.context) != Some(entry.context);
+            if context.replace(entry.context) != Some(entry.context) {
+                bound.clear();
+                unit = None;
+            }
             is_compiling = original == Command::NewList || is_compiling && original != Command::EndList;
-            let own = sets(&call, unit).filter(|_| !is_compiling && !is_new);
+            let own = sets(&call, unit).filter(|_| !is_compiling);
             match own {
                 Some(own) if own.iter().all(|(slot, value)| bound.get(slot) == Some(value)) => {
                     redundant.push(self.id(place))
@@ -56,7 +59,7 @@ impl Frame {
                     }
                     bound.extend(own);
                 }
-                None if is_new || is_compiling || disturbs(entry.command) => {
+                None if is_compiling || disturbs(entry.command) => {
                     bound.clear();
                     unit = None;
                 }

@@ -14,6 +14,12 @@ impl Frame {
     /// `open` has each context's groups at the frame's start, which the frame's first calls stand for.
     pub(super) fn find_groups(&mut self, mut open: FxHashMap<Id, Vec<String>>) {
         let (mut stacks, last) = (FxHashMap::<Id, Vec<usize>>::default(), self.entries.len().saturating_sub(1) as u32);
+        let depths = self.entries.iter().fold(FxHashMap::<Id, (isize, isize)>::default(), |mut all, entry| {
+            let (depth, least) = all.entry(entry.context).or_default();
+            *depth += isize::from(entry.kind == EventKind::BeginGroup) - isize::from(entry.kind == EventKind::EndGroup);
+            *least = (*depth).min(*least);
+            all
+        });
         for place in 0..self.entries.len() {
             let next_is_free = self.entries.get(place + 1).is_some_and(|next| next.kind == EventKind::State);
             let entry = &mut self.entries[place];
@@ -23,7 +29,9 @@ impl Frame {
             {
                 let rest = labels.split_off(if next_is_free { 1 } else { labels.len() });
                 entry.kind = EventKind::BeginGroup;
-                self.labels.insert(place, labels.join(" > "));
+                // One call cannot stand for a group that ends in the frame and for one that goes on.
+                let lasting = labels.len().saturating_add_signed(depths[&entry.context].1).max(1);
+                self.labels.insert(place, labels[..lasting].join(" > "));
                 open.insert(entry.context, rest);
                 // Of several groups in one, the outermost ends it.
                 stack.extend([place].into_iter().chain(std::iter::repeat_n(usize::MAX, labels.len() - 1)));

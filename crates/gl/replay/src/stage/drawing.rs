@@ -156,9 +156,13 @@ impl Stage {
     /// A shader that reads `gl_DrawID` gets its draw as the last of a multi-draw whose others are empty.
     unsafe fn draw_alone(&mut self, driver: &Driver, step: &Step, own: &DrawCall, mode: u32, draw: Draw) -> Result {
         let part = step.part();
-        let reads_id = part > 0 && self.programs()?.iter().any(|program| program.reads_draw_id());
+        let programs = if part > 0 { self.programs()? } else { Vec::new() };
+        let reads_id = programs.iter().any(|program| program.reads_draw_id());
+        // Nothing is known of a program that an analysis or an edit has put in.
+        let may_read_id = reads_id || part > 0 && programs.is_empty() && driver.unsigned(gl::CURRENT_PROGRAM) != 0;
         let is_in_buffers = step.arrays.is_empty() && own.own_indices(part).is_empty();
-        if !reads_id || !is_in_buffers || !driver.has(43, 0, &["ARB_multi_draw_indirect", "EXT_multi_draw_indirect"]) {
+        if !may_read_id || !is_in_buffers || !driver.has(43, 0, &["ARB_multi_draw_indirect", "EXT_multi_draw_indirect"])
+        {
             if reads_id {
                 self.executor
                     .warn("a multi-draw from the program's memory is split, so its shader reads gl_DrawID as 0".into());
@@ -181,7 +185,12 @@ impl Stage {
             Some(kind) => call!(MultiDrawElementsIndirect(mode, kind, 0u64, part + 1, 20)),
             None => call!(MultiDrawArraysIndirect(mode, 0u64, part + 1, 20)),
         };
+        // Mesa 22 takes the number of draws from there even for a call that does not ask it to.
+        let counts =
+            driver.has(46, 0, &["ARB_indirect_parameters"]).then(|| driver.unsigned(gl::PARAMETER_BUFFER_BINDING));
+        counts.inspect(|_| driver.BindBuffer(gl::PARAMETER_BUFFER, 0));
         let outcome = self.executor.execute(step.context, &call);
+        counts.inspect(|&buffer| driver.BindBuffer(gl::PARAMETER_BUFFER, buffer));
         driver.BindBuffer(gl::DRAW_INDIRECT_BUFFER, before);
         driver.DeleteBuffers(1, &buffer);
         outcome.map(drop)

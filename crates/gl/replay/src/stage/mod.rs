@@ -76,6 +76,7 @@ impl Stage {
     /// Replays up to the frame's start, under the edits that name events of `earlier` frames.
     pub unsafe fn open(files: &Files, frame: Rc<Frame>, device: Option<&str>, earlier: &[Edit]) -> Result<Self> {
         let mut stage = Stage::new(Executor::new(files, device)?);
+        stage.executor.goes_back = true;
         let mut edited = EditedFrames::new(&mut stage, files, earlier.to_vec(), None, frame.number)?;
         let mut capture = Capture::at(files, edited.start)?;
         while let Some(Placed { record, frame: number, in_keyframe }) = capture.next()? {

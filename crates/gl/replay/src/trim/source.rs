@@ -1,8 +1,8 @@
 //! The records of a range, with our own command numbers.
 
 use crate::capture::Capture;
-use framelens_engine::CHECKSUM_LAG;
 use crate::{Result, malformed};
+use framelens_engine::CHECKSUM_LAG;
 use framelens_engine::{Files, Placed};
 use framelens_file::{Head, Record};
 use framelens_gl_api::{Call, Command};

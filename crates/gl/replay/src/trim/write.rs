@@ -17,7 +17,13 @@ struct Output {
 pub fn capture(source: &Source, reached: &FxHashSet<u64>, path: &Path) -> Result {
     let lacks = source.keyframe.iter().flat_map(|keyframe| &keyframe.lacks).cloned().map(Fact::Unrecorded);
     let trimmed_on = source.keyframe.iter().filter_map(|keyframe| keyframe.other_device.clone()).map(Fact::TrimmedOn);
-    let file = TrimmedFile::create(path, source.files.last(), source.frames.first, source.whole_tail, lacks.chain(trimmed_on))?;
+    let file = TrimmedFile::create(
+        path,
+        source.files.last(),
+        source.frames.first,
+        source.whole_tail,
+        lacks.chain(trimmed_on),
+    )?;
     let mut output = Output { file, defined: Default::default(), pictures: Default::default() };
     source.each(|item| if reached.contains(&item.about) { output.add(item) } else { Ok(()) })?;
     output.file.finish()

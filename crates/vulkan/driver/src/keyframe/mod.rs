@@ -177,7 +177,9 @@ fn save_host_memory(world: &dyn World, memory: Id, bytes: &[u8], skipped: &[Rang
         start = start.max(skip.end);
     }
     let bodies = world.share(pieces.len(), &|piece| runs_between_zeros(bytes, pieces[piece].clone()));
-    records.list.extend(bodies.into_iter().filter(|runs| !runs.is_empty()).map(|runs| (Head::MemoryWrite { memory }, runs)));
+    records
+        .list
+        .extend(bodies.into_iter().filter(|runs| !runs.is_empty()).map(|runs| (Head::MemoryWrite { memory }, runs)));
 }
 
 fn runs_between_zeros(bytes: &[u8], piece: Range<usize>) -> Vec<u8> {
