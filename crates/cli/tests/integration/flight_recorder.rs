@@ -84,11 +84,18 @@ fn saves_on_device_loss() {
 fn saves_a_slow_frame(dies: &str) {
     let shell = Shell::new();
     let mut running = Running::start(&shell, "framelens capture -o run.flens --slower-than 1500 --", &endless(dies));
-    running.wait_for_frames(100);
-    running.signal(libc::SIGSTOP);
-    std::thread::sleep(Duration::from_secs(2));
-    let slow = running.frames() + 1;
-    running.signal(libc::SIGCONT);
+    // A stop that falls inside a keyframe counts as ours, and not as the program's.
+    let stop = |_| {
+        let passed = running.frames();
+        running.wait_for_frames(passed + 100);
+        running.signal(libc::SIGSTOP);
+        std::thread::sleep(Duration::from_secs(2));
+        let slow = running.frames() + 1;
+        running.signal(libc::SIGCONT);
+        running.wait_for_frames(slow + 2);
+        String::from_utf8_lossy(&shell.read("background.log")).contains(" took ").then_some(slow)
+    };
+    let slow = (0..8).find_map(stop).expect("no frame was found slow");
     shell.wait_until("the capture is saved", || shell.path("run.flens").exists());
     running.end();
     shell.expect_only_captures(&["run.flens"]);

@@ -180,7 +180,6 @@ cases! {
     drivers_choices: "drivers_choices",
     edited: "edited",
     feeds_itself: "feeds_itself",
-    findings: "findings",
     handle_reuse: "handle_reuse",
     hard_to_isolate: "hard_to_isolate",
     ignored_members: "ignored_members",
@@ -226,7 +225,9 @@ fn every_program_has_a_case() {
     for (folder, lines) in [("tests/programs", PROGRAMS), ("tests/programs/modern", MODERN_PROGRAMS)] {
         for entry in std::fs::read_dir(repository().join(folder)).unwrap() {
             if let Some(program) = entry.unwrap().file_name().to_str().unwrap().strip_suffix(".c") {
-                assert!(lines.iter().any(|line| line.split(' ').next() == Some(program)), "{program} has no case");
+                let is_run = |line: &&str| line.split(' ').next() == Some(program);
+                // That one reads nothing back, and the tests of `diff` and `advise` run it.
+                assert!(lines.iter().any(is_run) || program == "findings", "{program} has no case");
             }
         }
     }

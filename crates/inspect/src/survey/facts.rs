@@ -146,6 +146,7 @@ impl Surveyor<'_> {
                 checksum: self.checksums.shader(shader)?,
                 source: Some(FactSource::Shader(shader.id)),
             });
+            add_block("", &shader.uniforms);
             add_block("", &shader.push_constants);
             add_block("", &shader.specialization);
         }

@@ -170,7 +170,9 @@ impl Describer<'_> {
         let driver = self.driver;
         self.rows(ROWS);
         for &((setter, constants, pnames), initial) in RARE {
-            if self.overwrites || driver.values_for(setter, pnames, None).is_some_and(|now| !now.ends_with(initial)) {
+            // Mesa starts with both bounds at zero.
+            let is_set = |now: Vec<f64>| !now.ends_with(initial) && (setter != DepthBoundsEXT || now != [0.0; 2]);
+            if self.overwrites || driver.values_for(setter, pnames, None).is_some_and(is_set) {
                 self.row(setter, constants, pnames);
             }
         }
