@@ -37,7 +37,7 @@ const SUBJECTS: [(&str, bool, [&str; 2], [u32; 2]); 8] = [
     ("SuperTuxKart", false, [SUPERTUXKART, "--render-driver=vulkan"], [2, 8]),
     ("glmark2 ideas", true, ["glmark2 -s 64x64 -b ideas:nframes=$N:duration=1000", ""], [100, 1000]),
     ("Godot", true, ["env FRAMES=$N godot3 --path godot --audio-driver Dummy --fixed-fps 60", ""], [10, 60]),
-    ("mpv", true, [MPV, "--vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context=x11"], [20, 120]),
+    ("mpv", true, [MPV, "--vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context=x11egl"], [20, 120]),
     ("SuperTuxKart", true, [SUPERTUXKART, "--render-driver=gl --disable-dynamic-lights"], [2, 8]),
 ];
 

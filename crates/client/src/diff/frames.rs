@@ -1,6 +1,6 @@
 //! Compares whole captures. A replay of each shows which frames are worth looking into.
 
-use super::{Comparison, Diff, Options, compare_frames};
+use super::{Comparison, Diff, Options, Pairing, Relation, compare_frames};
 use crate::{Capture, Result};
 use framelens_file::checksum_after;
 use framelens_query::{FrameRange, Query, Replay, Reply, Subject};
@@ -11,7 +11,6 @@ use std::collections::HashMap;
 struct Results {
     pictures: Option<u64>,
     readbacks: u64,
-    readback_count: u64,
 }
 
 fn results(capture: &mut Capture, frames: FrameRange) -> Result<HashMap<u32, Results>> {
@@ -28,7 +27,6 @@ fn results(capture: &mut Capture, frames: FrameRange) -> Result<HashMap<u32, Res
             Reply::Check(check) if check.subject == Subject::Readback => {
                 let own = results.entry(check.frame.unwrap_or(frames.last)).or_default();
                 own.readbacks = own.readbacks.wrapping_add(check.replayed);
-                own.readback_count += 1;
             }
             _ => {}
         }
@@ -38,13 +36,18 @@ fn results(capture: &mut Capture, frames: FrameRange) -> Result<HashMap<u32, Res
     Ok(results)
 }
 
-/// For frames in which no event's output differs. In two good runs, timing can move a readback to another frame.
-fn unexplained([a, b]: [Results; 2], diff: &Diff, options: Options) -> Option<String> {
+/// For frames in which no event's output differs. What a readback covers depends on timing, so that alone proves nothing.
+fn account_for([a, b]: [Results; 2], diff: &mut Diff, options: Options) {
+    let is_one_sided = |one: &Pairing| matches!(one.relation, Relation::OnlyInA | Relation::OnlyInB);
     if a.pictures.is_some() != b.pictures.is_some() {
-        return Some("only one side has a picture".into());
+        diff.unexplained = Some("only one side has a picture".into());
+    } else if a.readbacks != b.readbacks && options.tolerance == 0.0 {
+        if diff.alignment.iter().any(is_one_sided) {
+            diff.unexplained = Some("what the program read back differs".into());
+        } else {
+            diff.notes.push("The program read back other bytes, or other ranges, on the two sides.".into());
+        }
     }
-    let is_comparable = options.tolerance == 0.0 && (a.readback_count == b.readback_count || diff.unlike > 0);
-    (is_comparable && a.readbacks != b.readbacks).then(|| "what the program read back differs".into())
 }
 
 pub fn compare_one([a, b]: [&mut Capture; 2], frames: [u32; 2], options: Options) -> Result<Comparison> {
@@ -53,7 +56,7 @@ pub fn compare_one([a, b]: [&mut Capture; 2], frames: [u32; 2], options: Options
         let of = |capture: &mut Capture, frame| -> Result<Results> {
             Ok(results(capture, FrameRange { first: frame, last: frame })?.remove(&frame).unwrap_or_default())
         };
-        found.diff.unexplained = unexplained([of(a, frames[0])?, of(b, frames[1])?], &found.diff, options);
+        account_for([of(a, frames[0])?, of(b, frames[1])?], &mut found.diff, options);
     }
     Ok(found)
 }
@@ -86,7 +89,7 @@ pub fn compare_all([a, b]: [&mut Capture; 2], options: Options) -> Result<Compar
         }
         let mut found = compare_frames([a, b], frames, options)?;
         if found.diff.first_difference.is_none() {
-            found.diff.unexplained = unexplained(own.map(Option::unwrap_or_default), &found.diff, options);
+            account_for(own.map(Option::unwrap_or_default), &mut found.diff, options);
         }
         if found.diff.differs() {
             found.diff.frames = up_to(offset).into();

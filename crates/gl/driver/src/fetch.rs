@@ -25,9 +25,9 @@ fn source(es_version: Option<u32>, target: u32, prefix: &str) -> Option<CString>
     CString::new(format!(
         "#version {version}
         layout(local_size_x = 64) in;
-        layout(location = 0) uniform highp {prefix}sampler{sampler} image;
-        layout(location = 1) uniform ivec4 place;
-        layout(location = 2) uniform ivec2 widths;
+        uniform highp {prefix}sampler{sampler} image;
+        uniform ivec4 place;
+        uniform ivec2 widths;
         layout(std430, binding = 0) writeonly buffer Texels {{ uvec4 texels[]; }};
         vec3 towards(ivec2 at) {{
             vec2 on = (vec2(at) + 0.5) / float(widths.y) * 2.0 - 1.0;
@@ -174,9 +174,11 @@ impl Driver {
             let (rows, [x, y]) = (band.min(height - first), area.origin.map(|number| number as i32));
             let count = 4 * (width * rows) as usize;
             self.BufferData(STORAGE, 4 * count as isize, std::ptr::null(), gl::STREAM_READ);
-            self.Uniform1i(0, unit as i32);
-            self.Uniform4i(1, x, y + first as i32, area.layer as i32, area.sample.unwrap_or(0) as i32);
-            self.Uniform2i(2, width as i32, level.width as i32);
+            let [image, place, widths] =
+                [c"image", c"place", c"widths"].map(|it| self.GetUniformLocation(program, it.as_ptr()));
+            self.Uniform1i(image, unit as i32);
+            self.Uniform4i(place, x, y + first as i32, area.layer as i32, area.sample.unwrap_or(0) as i32);
+            self.Uniform2i(widths, width as i32, level.width as i32);
             self.DispatchCompute(width.div_ceil(64), rows, 1);
             self.MemoryBarrier(gl::BUFFER_UPDATE_BARRIER_BIT);
             let mapped = self.MapBufferRange(STORAGE, 0, 4 * count as isize, gl::MAP_READ_BIT).cast::<u32>();

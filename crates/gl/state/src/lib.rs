@@ -122,6 +122,8 @@ impl State {
             AddedDestroyContext => self.destroy_context(call.get(0)),
             _ => {}
         }
+        let is_refused =
+            call.command.original() == UseProgram && call.get::<u32>(0) != 0 && self.linked(id, call.get(0)).is_none();
         let Some(context) = self.contexts.get_mut(&id) else { return Ok(()) };
         let group = context.description.group;
         if let Some(compiling) = &mut context.compiling {
@@ -138,7 +140,7 @@ impl State {
             End => context.in_primitive = false,
             PushDebugGroup => context.groups.push(call.text(3)),
             PopDebugGroup => _ = context.groups.pop(),
-            UseProgram if is_executed => context.program = call.get(0),
+            UseProgram if is_executed && !is_refused => context.program = call.get(0),
             BindProgramPipeline => context.pipeline = call.get(0),
             BindFramebuffer if call.get::<u32>(0) != gl::READ_FRAMEBUFFER => context.draw_framebuffer = call.get(1),
             DeleteFramebuffers if call.elements::<u32>(1).any(|name| name == context.draw_framebuffer) => {

@@ -90,7 +90,10 @@ fn a_gain_is_measured() {
     let own = shell.succeed(&experiment).json();
     let fields = |time: &Value| Vec::from_iter(time.as_object().unwrap().keys().cloned());
     assert_eq!(fields(&finding["gain"]), fields(&own["time"]));
-    assert!(["before_ns", "after_ns"].iter().all(|side| finding["gain"][side]["high"].as_f64() > Some(0.0)), "{finding}");
+    assert!(
+        ["before_ns", "after_ns"].iter().all(|side| finding["gain"][side]["high"].as_f64() > Some(0.0)),
+        "{finding}"
+    );
     shell.run("framelens advise run.flens --frame 9").expect_status(2).expect_message("frame 9");
     shell.with("VK_ICD_FILENAMES", "/none").run("framelens advise run.flens").expect_status(3);
 }

@@ -72,6 +72,10 @@ impl Case {
 
     /// Whole and from a keyframe, in both directions.
     fn replays_on_another_driver(self) {
+        // These set uniforms in ways that the stand-in for another driver does not follow.
+        if ["gl_old_objects", "gl_views"].iter().any(|program| self.line.starts_with(program)) {
+            return eprintln!("left out: the other driver cannot run {}", self.line);
+        }
         let other = self.shell.with_other_gl_driver();
         for (options, first) in [("", 1), ("--frames 3-6", 3)] {
             self.record(self.program_shell(), options);

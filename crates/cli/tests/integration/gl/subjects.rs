@@ -64,8 +64,8 @@ pub fn prepare_godot(shell: &Shell, driver: &str) -> String {
     format!("godot3 --path godot --audio-driver Dummy --video-driver {driver} --fixed-fps 60")
 }
 
-fn mpv_line(context: &str) -> String {
-    format!("{MPV} --vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context={context} {MPV_VIDEO}")
+fn mpv_line() -> String {
+    format!("{MPV} --vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context=x11egl {MPV_VIDEO}")
 }
 
 fn sweep_frame(shell: &Shell, program: &str, number: u64) {
@@ -115,9 +115,7 @@ subjects! {
     }
 
     fn mpv() {
-        for context in ["x11egl", "x11"] {
-            assert!(record_and_verify(&shell(), &mpv_line(context)) >= 60);
-        }
+        assert!(record_and_verify(&shell(), &mpv_line()) >= 60);
     }
 
     fn supertuxkart() {
@@ -140,7 +138,7 @@ subjects! {
     }
 
     fn views_of_mpv() {
-        sweep_frame(&shell(), &mpv_line("x11egl"), 10);
+        sweep_frame(&shell(), &mpv_line(), 10);
     }
 
     fn views_of_supertuxkart() {

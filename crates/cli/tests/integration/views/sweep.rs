@@ -69,7 +69,8 @@ fn about_draw(frame: &Inspection, draw: &Value, turn: usize) {
         let question = |form| json!({"view": "shader", "frame": frame.number, "id": shader["id"], "stage": shader["stage"], "form": form});
         // A shader object may be made from the driver's own binary.
         let is_text = frame.reply(&question("source"))["answer"]["forms"] == json!(["source"]);
-        if is_text || frame.fetch(question("binary")).1.starts_with(&SPIRV_MAGIC) {
+        let has_code = frame.reply(&question("binary")).get("error").is_none();
+        if is_text || has_code && frame.fetch(question("binary")).1.starts_with(&SPIRV_MAGIC) {
             assert_eq!(frame.ask(question("best"))["stage"], shader["stage"]);
         } else {
             is_readable = false;

@@ -82,15 +82,17 @@ impl Describer<'_> {
     /// Those that the bound framebuffers draw to and read.
     pub(super) unsafe fn chosen_buffers(&mut self) {
         let driver = self.driver;
-        let mut buffers: Vec<_> =
-            (0..driver.unsigned(gl::MAX_DRAW_BUFFERS)).map(|index| driver.unsigned(gl::DRAW_BUFFER0 + index)).collect();
+        let mut buffers: Vec<_> = (0..driver.unsigned(gl::MAX_DRAW_BUFFERS))
+            .map(|index| self.names.buffer_to_program(driver.unsigned(gl::DRAW_BUFFER0 + index)))
+            .collect();
         buffers.truncate(buffers.iter().rposition(|&buffer| buffer != gl::NONE).unwrap_or(0) + 1);
         match buffers[..] {
             [] => {}
             [only] if !driver.es => self.put(call!(DrawBuffer(only))),
             _ => self.put(call!(DrawBuffers(buffers.len(), buffers.as_slice()))),
         }
-        self.put_numbers(ReadBuffer, &driver.answer(GetIntegerv, &[gl::READ_BUFFER]));
+        let read = driver.answer(GetIntegerv, &[gl::READ_BUFFER]).first().map(|&buffer| buffer as u32);
+        read.inspect(|&buffer| self.put(call!(ReadBuffer(self.names.buffer_to_program(buffer)))));
     }
 
     unsafe fn attachment(&mut self, point: u32) {
@@ -115,7 +117,8 @@ impl Describer<'_> {
             target => target,
         };
         self.put(match target {
-            _ if views > 0 => {
+            // Some drivers count one view in an ordinary attachment.
+            _ if views > 1 => {
                 let first = ask(gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_BASE_VIEW_INDEX_OVR);
                 call!(FramebufferTextureMultiviewOVR(to, point, name, level, first, views))
             }

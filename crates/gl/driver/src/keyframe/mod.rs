@@ -34,6 +34,11 @@ use std::collections::BTreeSet;
 pub trait Names {
     fn to_driver(&self, kind: Kind, name: u32) -> u32;
     fn to_program(&self, kind: Kind, name: u32) -> u32;
+
+    /// What the program calls a buffer that the driver draws to or reads.
+    fn buffer_to_program(&self, buffer: u32) -> u32 {
+        buffer
+    }
 }
 
 /// In the program, the driver's names are the program's.

@@ -62,6 +62,7 @@ impl<'a> Subject<'a> {
     }
 
     unsafe fn scratch(&self) -> Scratch {
+        self.bound.driver.drain_errors();
         let mut scratch = Scratch::new(&self.bound.driver);
         scratch.later(|driver| drop(driver.drain_errors()));
         scratch

@@ -2,7 +2,7 @@
 
 use super::Executor;
 use crate::{Result, malformed};
-use framelens_gl_api::{Call, Kind, call};
+use framelens_gl_api::{Call, Kind, call, gl};
 use framelens_gl_driver::keyframe::{self, Describer, Keyframe};
 use framelens_gl_state::{Id, Key, Part, State};
 
@@ -13,6 +13,16 @@ impl keyframe::Names for Executor {
 
     fn to_program(&self, kind: Kind, name: u32) -> u32 {
         self.names.recorded(self.key(kind, name)).unwrap_or(0)
+    }
+
+    fn buffer_to_program(&self, buffer: u32) -> u32 {
+        let is_stand_in = self.contexts.get(&self.current).is_some_and(|live| live.has_only_front)
+            && self.window().is_some_and(|window| window.double_buffered);
+        match buffer {
+            gl::FRONT if is_stand_in => gl::BACK,
+            gl::FRONT_LEFT if is_stand_in => gl::BACK_LEFT,
+            other => other,
+        }
     }
 }
 
