@@ -25,6 +25,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "../schema",
         "../spirv",
         "../texel",
+        "../threads",
         "../vulkan",
     ] {
         println!("cargo::rerun-if-changed={input}");

@@ -7,6 +7,9 @@
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::*, fence};
 
+/// With fewer, a lookup misses its first slot too often to be predicted.
+const SLOTS_AN_ENTRY: usize = 4;
+
 #[derive(Default)]
 struct Slot {
     key: AtomicU64,
@@ -63,8 +66,29 @@ impl HandleMap {
         unsafe { self.current.load(Acquire).as_ref() }
     }
 
+    pub const fn new() -> Self {
+        let owned = Mutex::new(Owned { tables: Vec::new(), entries: 0 });
+        HandleMap { sequence: AtomicU64::new(0), current: AtomicPtr::new(std::ptr::null_mut()), owned }
+    }
+
+    /// Most keys are in their first slot, and finding those takes so little code that it is inlined.
     #[inline(always)]
     pub fn get(&self, key: u64) -> Option<u64> {
+        let before = self.sequence.load(Acquire);
+        let table = self.table()?;
+        // SAFETY: a home is less than the table's length, which is a power of two.
+        let slot = unsafe { table.0.get_unchecked(table.home(key)) };
+        let (found, value) = (slot.key.load(Acquire), slot.value.load(Relaxed));
+        fence(Acquire);
+        if found == key && self.sequence.load(Relaxed) == before & !1 {
+            return (key != 0).then_some(value);
+        }
+        self.search(key)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search(&self, key: u64) -> Option<u64> {
         loop {
             let before = self.sequence.load(Acquire);
             let table = self.table()?;
@@ -88,7 +112,7 @@ impl HandleMap {
     pub fn insert(&self, key: u64, value: u64) {
         let mut owned = self.owned.lock();
         let capacity = self.table().map_or(0, |table| table.0.len());
-        if owned.entries * 2 >= capacity {
+        if owned.entries * SLOTS_AN_ENTRY >= capacity {
             let larger = Box::new(Table((0..(capacity * 2).max(16)).map(|_| Slot::default()).collect()));
             for slot in self.table().iter().flat_map(|table| &table.0).filter(|slot| slot.key.load(Relaxed) != 0) {
                 let key = slot.key.load(Relaxed);
@@ -153,6 +177,6 @@ mod tests {
             }
             done.store(true, Relaxed);
         });
-        assert!(map.table().unwrap().0.len() <= 4096);
+        assert!(map.table().unwrap().0.len() <= 8192);
     }
 }

@@ -2,7 +2,6 @@
 
 mod android;
 mod application;
-pub mod crew;
 mod described;
 mod differences;
 mod graphics_call;
@@ -15,10 +14,10 @@ mod saver;
 mod schedule;
 mod session;
 mod stream;
-mod threads;
 
 pub use application::EverySession;
 pub use described::Described;
+pub use framelens_threads::{process_generation, spawn, thread_number};
 pub use graphics_call::GraphicsCall;
 pub use handle_map::HandleMap;
 pub use mirror::{DeviceView, Mirror};
@@ -27,7 +26,6 @@ pub use ranges::Ranges;
 pub use schedule::{Due, Moment, Schedule};
 pub use session::{Layer, Session, Slot};
 pub use stream::Stream;
-pub use threads::{process_generation, spawn, thread_number};
 
 use framelens_file::settings::{self, Settings};
 

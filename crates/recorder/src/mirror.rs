@@ -6,8 +6,9 @@
 //! All three start as zeros, unless the program brought its own memory.
 
 use crate::differences::{BLOCK, differences};
-use crate::{PageWatcher, Ranges, crew};
+use crate::{PageWatcher, Ranges};
 use framelens_file::runs::RunWriter;
+use framelens_threads::crew;
 use memmap2::{Advice, MmapOptions, MmapRaw};
 use std::io;
 use std::ops::Range;

@@ -1,7 +1,7 @@
 //! The ordered stream of one process's records.
 
 use crate::saver::{self, Order, Shared};
-use crate::{threads, warn};
+use crate::{process_generation, spawn, warn};
 use framelens_file::settings::{self, KEEP_COMMAND, Keeper, Settings};
 use framelens_file::spool::{CAPACITY, Spool, Status};
 use framelens_file::{Fact, Head, Process, fragments};
@@ -35,7 +35,7 @@ impl Stream {
         let (opened, receiver) = mpsc::channel();
         let own_settings = settings.clone();
         // Even opening happens on our thread, where a file size limit gives an error rather than a fatal signal.
-        let saver = threads::spawn("framelens-save", move || match open(&own_settings) {
+        let saver = spawn("framelens-save", move || match open(&own_settings) {
             Ok(shared) => {
                 let _ = opened.send(Ok(Arc::clone(&shared)));
                 if let Err(cause) = saver::run(&shared, &own_settings) {
@@ -54,7 +54,7 @@ impl Stream {
             scratch: Vec::new(),
             started: Instant::now(),
             frames: 0,
-            generation: threads::process_generation(),
+            generation: process_generation(),
         };
         stream.fact(&Fact::Process(Process {
             api: api.into(),
@@ -78,9 +78,7 @@ impl Stream {
     }
 
     pub fn has_stopped(&self) -> bool {
-        self.saver.is_none()
-            || self.generation != threads::process_generation()
-            || self.status().stopped.load(Relaxed) != 0
+        self.saver.is_none() || self.generation != process_generation() || self.status().stopped.load(Relaxed) != 0
     }
 
     pub fn is_recording(&self) -> bool {

@@ -1,7 +1,7 @@
 //! A shorter way for the commands that fill a frame, whose arguments are only numbers, handles and arrays of them.
 //!
-//! It writes the same bytes as the general encoder. Each command's fields are constants in its own entry point, so
-//! the compiler makes straight code of them.
+//! Each command's fields are constants in its own entry point, so the compiler makes straight code of them. A number
+//! may be padded, so that its width is easy for a processor to predict; it decodes as the general encoder's does.
 
 use crate::wire::put_prefixed;
 
@@ -58,13 +58,24 @@ impl<F: Fn(u16, u64) -> u64> Flat<'_, F> {
         self.out = self.log.as_mut_ptr().add(self.log.len());
         self.number(count as u64 + 1);
         if let Scalar::Byte = scalar {
-            self.out.copy_from_nonoverlapping(start, count);
+            // For a few push constants, calling `memcpy` takes longer than all the rest.
+            match count {
+                4..=8 => self.copy_ends::<4>(start, count),
+                9..=16 => self.copy_ends::<8>(start, count),
+                _ => self.out.copy_from_nonoverlapping(start, count),
+            }
             self.out = self.out.add(count);
         } else {
             for index in 0..count {
                 self.element(scalar, start, index);
             }
         }
+    }
+
+    #[inline(always)]
+    unsafe fn copy_ends<const BYTES: usize>(&mut self, start: *const u8, count: usize) {
+        self.out.copy_from_nonoverlapping(start, BYTES);
+        self.out.add(count - BYTES).copy_from_nonoverlapping(start.add(count - BYTES), BYTES);
     }
 
     #[inline(always)]
@@ -82,7 +93,7 @@ impl<F: Fn(u16, u64) -> u64> Flat<'_, F> {
                 let value = i64::from(start.cast::<i32>().add(index).read_unaligned());
                 self.number(((value << 1) ^ (value >> 63)) as u64);
             }
-            Scalar::Handle(kind) => self.any_width((self.id)(kind, start.cast::<u64>().add(index).read_unaligned())),
+            Scalar::Handle(kind) => self.padded((self.id)(kind, start.cast::<u64>().add(index).read_unaligned())),
         }
     }
 
@@ -92,22 +103,23 @@ impl<F: Fn(u16, u64) -> u64> Flat<'_, F> {
             *self.out = value as u8;
             self.out = self.out.add(1);
         } else {
-            self.any_width(value);
+            self.padded(value);
         }
     }
 
-    /// It does not branch on the width, which for ids no processor can predict.
     #[inline(always)]
-    unsafe fn any_width(&mut self, value: u64) {
-        if value >> 28 != 0 {
+    unsafe fn padded(&mut self, value: u64) {
+        let low = value as u32 & 0x7f | (value as u32) << 1 & 0x7f00;
+        if value >> 14 == 0 {
+            self.out.cast::<u16>().write_unaligned(low as u16 | 0x80);
+            self.out = self.out.add(2);
+        } else if value >> 28 == 0 {
+            let high = (value as u32) << 2 & 0x7f_0000 | (value as u32) << 3 & 0x7f00_0000;
+            self.out.cast::<u32>().write_unaligned(low | high | 0x80_8080);
+            self.out = self.out.add(4);
+        } else {
             self.out = wide(self.out, value);
-            return;
         }
-        let value = value as u32;
-        let last = (value | 1).ilog2() / 7;
-        let groups = value & 0x7f | value << 1 & 0x7f00 | value << 2 & 0x7f_0000 | value << 3 & 0x7f00_0000;
-        self.out.cast::<u32>().write_unaligned(groups | 0x80_8080 >> (24 - 8 * last));
-        self.out = self.out.add(last as usize + 1);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Agreement with RenderDoc on the same frame of programs that others wrote. tests/peers records and asks it.
 
-use crate::harness::{Driver, Inspection, Shell, repository, subjects_folder};
+use crate::harness::{Display, Driver, Inspection, Shell, repository, subjects_folder};
 use crate::views::{list, number, numbers};
 use serde_json::{Value, json};
 
@@ -36,7 +36,10 @@ fn godot() {
 fn ask_both(driver: Driver, program: &str) -> (Inspection, Value) {
     let shell = Shell::on(driver).with("PEERS", repository().join("tests/peers"));
     shell.with("FRAMELENS_SUBJECTS", subjects_folder()).succeed(&format!("\"$PEERS/record_twice\" {program}"));
-    shell.succeed("/usr/bin/python3 \"$PEERS/ask_renderdoc.py\" answers frame.rdc answers.json");
+    // RenderDoc replays OpenGL only on a display.
+    let display = (driver == Driver::SystemLavapipe).then(|| Display::x11(&shell));
+    let theirs = display.as_ref().map_or(&shell, |display| &display.shell);
+    theirs.succeed("/usr/bin/python3 \"$PEERS/ask_renderdoc.py\" answers frame.rdc answers.json");
     let theirs: Value = serde_json::from_slice(&shell.read("answers.json")).unwrap();
     (shell.inspect("frame.flens", shell.frames("frame.flens").0), theirs)
 }

@@ -37,7 +37,7 @@ pub fn outputs_of<'a>(survey: &'a Survey, step: &SurveyStep) -> &'a [Output] {
 }
 
 /// The facts that differ between two steps, each as both sides have it.
-pub fn changes<'a>(surveys: [&'a Survey; 2], steps: [usize; 2]) -> Vec<[Option<&'a Fact>; 2]> {
+pub fn changes(surveys: [&Survey; 2], steps: [usize; 2]) -> Vec<[Option<&Fact>; 2]> {
     let bundles = |side: usize| {
         surveys[side].steps[steps[side]].bundles.iter().map(move |&place| &surveys[side].bundles[place as usize])
     };

@@ -44,7 +44,8 @@ unsafe fn is_defined(context: &Context, call: Words) -> bool {
             let point = match call.unsigned("format") {
                 gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL => gl::DEPTH_ATTACHMENT,
                 gl::STENCIL_INDEX => gl::STENCIL_ATTACHMENT,
-                _ => driver.has(10, 30, &[]).then(|| driver.unsigned(gl::READ_BUFFER)).unwrap_or(gl::COLOR_ATTACHMENT0),
+                _ if driver.has(10, 30, &[]) => driver.unsigned(gl::READ_BUFFER),
+                _ => gl::COLOR_ATTACHMENT0,
             };
             let size = match driver.read_framebuffer() {
                 (_, 0) => context.read_size(),

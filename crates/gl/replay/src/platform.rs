@@ -14,8 +14,8 @@ const MOST_DEVICES: usize = 64;
 const NO_DRIVER: &str =
     "EGL finds no driver that works here: install your GPU's driver and libegl1, or libegl-mesa0 for a software one";
 
-// SAFETY: it is the system's EGL, whose initialisers need nothing of us.
 static EGL: LazyLock<Option<Library>> = LazyLock::new(|| {
+    // SAFETY: it is the system's EGL, whose initialisers need nothing of us.
     unsafe { Library::new(if cfg!(target_os = "android") { "libEGL.so" } else { "libEGL.so.1" }) }.ok()
 });
 
@@ -197,14 +197,18 @@ impl Platform {
         let (nearest, is_same) = self.config(&config)?;
         let srgb =
             (config.srgb && self.has("EGL_KHR_gl_colorspace")).then_some((egl::GL_COLORSPACE, egl::GL_COLORSPACE_SRGB));
-        let attributes = list([(egl::WIDTH, width.max(1)), (egl::HEIGHT, height.max(1))].into_iter().chain(srgb));
-        match GL.EglCreatePbufferSurface(self.display, nearest, attributes.as_ptr()) {
-            0 => Err(unsupported(format!(
+        // Not every configuration can be sRGB.
+        let made = [srgb, None].into_iter().find_map(|srgb| {
+            let attributes = list([(egl::WIDTH, width.max(1)), (egl::HEIGHT, height.max(1))].into_iter().chain(srgb));
+            let surface = GL.EglCreatePbufferSurface(self.display, nearest, attributes.as_ptr());
+            (surface != 0).then_some((surface, is_same && srgb.is_some() == config.srgb))
+        });
+        made.ok_or_else(|| {
+            unsupported(format!(
                 "this driver cannot make a pbuffer of {width} by {height} (EGL error {:#x})",
                 GL.EglGetError()
-            ))),
-            surface => Ok((surface, is_same && srgb.is_some() == config.srgb)),
-        }
+            ))
+        })
     }
 
     pub unsafe fn make_current(self, context: usize, draw: usize, read: usize) -> Result {

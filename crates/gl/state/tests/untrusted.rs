@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 fn with_context() -> State {
     let (mut state, description) =
         (State::default(), added::to_json(&added::Context { group: 1, ..Default::default() }));
-    state.apply(1, &call!(AddedContext(description.as_slice()))).unwrap();
+    state.apply(1, &call!(AddedContext(description.as_slice()))).expect("the context is valid");
     state
 }
 

@@ -7,11 +7,13 @@ use framelens_schema::{
 use std::marker::PhantomData;
 use std::sync::LazyLock;
 
+/// All of the built-in schema, as a record of definitions holds it.
+pub static DEFINITIONS: &str = include_str!("generated/schema.json");
+
 #[inline]
 pub fn schema() -> &'static Schema {
     static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
-        let definitions: Vec<Definition> =
-            serde_json::from_str(include_str!("generated/schema.json")).expect("the generator writes valid JSON");
+        let definitions: Vec<Definition> = serde_json::from_str(DEFINITIONS).expect("the generator writes valid JSON");
         let mut schema = Schema::numbering(HandleKind::NAMES, Rule::NAMES);
         for definition in definitions {
             schema.add(definition).expect("the generator checks each definition");

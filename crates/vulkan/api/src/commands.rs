@@ -78,6 +78,9 @@ macro_rules! commands {
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub enum Command { $($name),* }
 
+        /// Every number of the built-in schema is below this.
+        pub const COMMAND_NUMBERS: usize = [$($($number),*),*].len();
+
         /// The parameters of each command.
         pub mod args {
             use super::*;

@@ -13,8 +13,8 @@ mod lists;
 mod names;
 mod providers;
 
-pub use call::{Call, schema};
-pub use commands::{Arguments, Command, Intercept, Level, Returned, Typed, args};
+pub use call::{Call, DEFINITIONS, schema};
+pub use commands::{Arguments, COMMAND_NUMBERS, Command, Intercept, Level, Returned, Typed, args};
 pub use dispatch::Dispatch;
 pub use lists::{EXTENSIONS, HandleKind, PROVIDED, Rule, is_provided};
 pub use names::VulkanNames;

@@ -168,14 +168,19 @@ impl HostMapping {
     /// Only changed bytes are recorded, so memory must start the same everywhere.
     unsafe fn clear(&self, gpu: &Gpu) {
         static ZEROS: [u8; 4096] = [0; _];
-        // One call maps the pages far faster than a fault for each. It fails harmlessly on a GPU's own mappings.
-        let _ = rustix::mm::madvise(self.start.cast(), self.bytes as usize, rustix::mm::Advice::LinuxPopulateRead);
-        for page in std::slice::from_raw_parts_mut(self.start, self.bytes as usize).chunks_mut(ZEROS.len()) {
-            // Looking first leaves untouched pages without memory behind them.
-            if !self.is_cached() || page != &ZEROS[..page.len()] {
-                page.fill(0);
+        const PIECE: usize = 1 << 20;
+        let (start, bytes, is_cached) = (self.start as usize, self.bytes as usize, self.is_cached());
+        framelens_threads::crew::share(bytes.div_ceil(PIECE), |place| {
+            let (first, length) = ((start + place * PIECE) as *mut u8, PIECE.min(bytes - place * PIECE));
+            // One call maps the pages far faster than a fault for each. It fails harmlessly on a GPU's own mappings.
+            let _ = rustix::mm::madvise(first.cast(), length, rustix::mm::Advice::LinuxPopulateRead);
+            for page in std::slice::from_raw_parts_mut(first, length).chunks_mut(ZEROS.len()) {
+                // Looking first leaves untouched pages without memory behind them.
+                if !is_cached || page != &ZEROS[..page.len()] {
+                    page.fill(0);
+                }
             }
-        }
+        });
         self.flush(gpu, std::iter::once(0..self.bytes));
     }
 

@@ -31,10 +31,6 @@ impl World for Objects<'_> {
     unsafe fn host_bytes(&self, memory: Id) -> Option<&[u8]> {
         self.recorder.mapped.host_bytes(memory)
     }
-
-    fn share(&self, count: usize, make: &(dyn Fn(usize) -> Vec<u8> + Sync)) -> Vec<Vec<u8>> {
-        framelens_recorder::crew::share(count, make)
-    }
 }
 
 fn due(recorder: &mut Recorder, before_work: bool) -> Option<Due> {

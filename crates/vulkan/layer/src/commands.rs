@@ -5,33 +5,29 @@ use crate::device::{self, Device};
 use crate::ids::{Findings, Reading};
 use crate::rules::Rules;
 use framelens_file::Head;
-use framelens_recorder::{Described, HandleMap, thread_number};
-use framelens_schema::{Arena, First, Flat, Layout, Malformed, Source, wire};
+use framelens_recorder::{HandleMap, thread_number};
+use framelens_schema::{Arena, First, Flat, Malformed, Source, wire};
 use framelens_vulkan_api::{Arguments, Call, Command, HandleKind, Id, Raw, schema, slice, vk};
 use framelens_vulkan_state::Skimmed;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Aligned so that two threads' logs never share a cache line.
 #[repr(align(128))]
 struct CommandBuffer {
     device: Arc<Device>,
-    layouts: &'static [&'static Layout],
-    described: &'static Described,
     id: Id,
     is_secondary: bool,
     log: Vec<u8>,
+    skimmed: Skimmed,
     findings: Findings,
     arena: Arena,
     faulted: bool,
 }
 
-/// By command number.
-static LAYOUTS: LazyLock<Vec<&'static Layout>> =
-    LazyLock::new(|| (0..).map_while(|number| schema().command(number)).collect());
-
-static ALL: LazyLock<HandleMap> = LazyLock::new(HandleMap::default);
+static ALL: HandleMap = HandleMap::new();
 
 #[inline(always)]
 unsafe fn find<'a>(handle: u64) -> Option<&'a mut CommandBuffer> {
@@ -42,11 +38,10 @@ pub unsafe fn adopt(device: &Arc<Device>, info: &vk::CommandBufferAllocateInfo, 
     for &handle in slice(handles, info.command_buffer_count) {
         let commands = CommandBuffer {
             device: Arc::clone(device),
-            layouts: &LAYOUTS,
-            described: &device.session().described,
             id: device.owner().id(HandleKind::CommandBuffer, handle),
             is_secondary: info.level == vk::CommandBufferLevel::SECONDARY,
             log: Vec::new(),
+            skimmed: Skimmed::default(),
             findings: Findings::default(),
             arena: Arena::new(),
             faulted: false,
@@ -65,12 +60,14 @@ pub unsafe fn record<A: Arguments>(number: u16, arguments: &A) -> *const c_void 
     let start = std::ptr::from_ref(arguments).cast::<u8>();
     if A::IS_FLAT
         && let Some(commands) = find(start.cast::<u64>().read())
-        && commands.described.contains(commands.layouts[usize::from(number)])
+        && let function = commands.device.flat_functions[usize::from(number)].load(Relaxed)
+        && !function.is_null()
     {
+        commands.skimmed.note(A::COMMAND, commands.log.len());
         // This way has nothing that could panic, short of running out of memory.
         let ids = &commands.device.ids;
         Flat::append(&mut commands.log, number, |kind, handle| ids.get(kind, handle), |out| arguments.write_flat(out));
-        return commands.device.gpu.vk.function(number);
+        return function;
     }
     // A copy lets the way above keep the arguments in registers.
     let copy = *arguments;
@@ -84,7 +81,14 @@ unsafe fn record_any(number: u16, arguments: *const u8) -> *const c_void {
         return device::ALL.of(handle).map_or(std::ptr::null(), |device| device.gpu.vk.function(number));
     };
     commands.faulted |= catch_unwind(AssertUnwindSafe(|| commands.append(number, arguments))).is_err();
-    commands.device.gpu.vk.function(number)
+    let function = commands.device.gpu.vk.function(number);
+    let (described, ready) =
+        (&commands.device.session().described, &commands.device.flat_functions[usize::from(number)]);
+    if ready.load(Relaxed).is_null() && schema().command(number.into()).is_some_and(|layout| described.contains(layout))
+    {
+        ready.store(function.cast_mut(), Relaxed);
+    }
+    function
 }
 
 /// Logs `vkBeginCommandBuffer` or `vkEndCommandBuffer`. The end puts the log into the stream.
@@ -92,12 +96,11 @@ pub unsafe fn begin_or_end(call: &Call) {
     let Some(commands) = find(call.receiver()) else { return };
     if call.command == Command::BeginCommandBuffer {
         commands.log.clear();
+        commands.skimmed = Skimmed::default();
     }
     record_any(call.number, call.arguments);
     if call.command == Command::EndCommandBuffer {
-        let CommandBuffer { device, id, log, findings, faulted, .. } = commands;
-        // Other threads end their recordings at the same time, so this stays outside the lock.
-        let skimmed = Skimmed::of(log);
+        let CommandBuffer { device, id, log, skimmed, findings, faulted, .. } = commands;
         device.session().record(|recorder| {
             if *faulted {
                 return Err(Malformed("an internal error in recording a command".into()));
@@ -105,7 +108,10 @@ pub unsafe fn begin_or_end(call: &Call) {
             recorder.report(device.owner(), findings);
             recorder.stream.append(&Head::Commands { thread: thread_number(), owner: *id }, log);
             recorder.arena.reset();
-            recorder.state.end_skimmed(*id, skimmed?, &recorder.arena)
+            // The recording takes the log, and the next one reuses the memory of the last.
+            let last = recorder.state.recordings.remove(id).and_then(Arc::into_inner).map(|last| last.log);
+            let own = std::mem::replace(log, last.unwrap_or_else(|| Vec::with_capacity(log.len())));
+            recorder.state.end_skimmed(*id, own, skimmed, &recorder.arena)
         });
     }
 }
@@ -116,6 +122,7 @@ impl CommandBuffer {
         let schema = schema();
         let layout = schema.command(number.into()).expect("entry points have the schema's numbers");
         self.arena.reset();
+        self.skimmed.note_number(number.into(), self.log.len());
         let rules =
             Rules { owner: self.device.owner(), state: None, in_secondary: self.is_secondary, arena: &self.arena };
         let mut reading = Reading { rules, findings: &mut self.findings, handles: None };

@@ -13,13 +13,13 @@ use framelens_recorder::warn;
 use framelens_schema::Arena;
 use framelens_vulkan_api::vk::layer::{LayerDeviceCreateInfo, LayerFunction};
 use framelens_vulkan_api::{
-    Arguments, Call, Dispatch, HandleKind, Level, Raw, Returned, Typed, chain, is_provided, vk,
+    Arguments, COMMAND_NUMBERS, Call, Dispatch, HandleKind, Level, Raw, Returned, Typed, chain, is_provided, vk,
 };
 use framelens_vulkan_driver::{Gpu, PhysicalDevice, edit_names, requested_extensions};
 use parking_lot::RwLock;
 use std::ffi::CStr;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicPtr};
 
 pub static ALL: Registry<Device> = Registry::new();
 
@@ -29,6 +29,8 @@ pub struct Device {
     pub next_proc_addr: vk::PFN_vkGetDeviceProcAddr,
     pub has_markers: bool,
     pub ids: Ids,
+    /// The next layer's function for each command whose definition the stream has, and else null.
+    pub flat_functions: [AtomicPtr<std::ffi::c_void>; COMMAND_NUMBERS],
     pub templates: Templates,
     pub pictures: Pictures,
     /// Shared by the program's calls on any queue. We take it whole to submit at a time of our own choosing.
@@ -121,6 +123,7 @@ pub unsafe fn create(instance: &Arc<Instance>, call: &mut Call) -> i64 {
             next_proc_addr: next.next_get_device_proc_addr,
             has_markers: requested.iter().any(|name| name == "VK_EXT_debug_marker"),
             ids: Ids::default(),
+            flat_functions: [const { AtomicPtr::new(std::ptr::null_mut()) }; _],
             templates: Templates::default(),
             pictures: Pictures::default(),
             queues: RwLock::new(()),

@@ -2,11 +2,11 @@
 
 use framelens_recorder::HandleMap;
 use std::marker::PhantomData;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 /// Keyed by the loader's dispatch table, which an instance shares with its physical devices, and a device with its
 /// queues and command buffers.
-pub struct Registry<T>(LazyLock<HandleMap>, PhantomData<Arc<T>>);
+pub struct Registry<T>(HandleMap, PhantomData<Arc<T>>);
 
 unsafe fn key(handle: u64) -> Option<u64> {
     (handle as *const u64).as_ref().copied()
@@ -14,7 +14,7 @@ unsafe fn key(handle: u64) -> Option<u64> {
 
 impl<T> Registry<T> {
     pub const fn new() -> Self {
-        Registry(LazyLock::new(HandleMap::default), PhantomData)
+        Registry(HandleMap::new(), PhantomData)
     }
 
     pub unsafe fn add(&self, handle: u64, owner: &Arc<T>) {

@@ -1,7 +1,7 @@
 //! What a command buffer does to the state when it runs, worked out once when its recording ends.
 
 use crate::{BufferWrite, Markers, Pass, Slot, State, Subresource};
-use framelens_schema::wire::Log;
+use framelens_schema::wire::{Cursor, split_call};
 use framelens_schema::{Arena, First, KeepIds, Malformed};
 use framelens_vulkan_api::format::Format;
 use framelens_vulkan_api::{Call, Command, Id, Level, Raw, Typed, slice, vk};
@@ -58,43 +58,52 @@ pub struct Recording {
     pub nesting: u32,
 }
 
-/// A log with the part of ending its recording done that needs no state.
-pub struct Skimmed<'a> {
-    recording: Recording,
-    /// The commands that must be looked at, each with its number.
-    notable: Vec<(u64, &'a [u8])>,
+/// Which of a log's commands must be looked at when its recording ends.
+#[derive(Default)]
+pub struct Skimmed {
+    /// Where each of those starts.
+    notable: Vec<usize>,
+    others: u64,
 }
 
-impl<'a> Skimmed<'a> {
-    pub fn of(log: &'a [u8]) -> Result<Self, Malformed> {
-        static PLAIN: LazyLock<Vec<bool>> = LazyLock::new(|| {
-            (0..)
-                .map_while(Command::from_number)
-                .map(|one| one.level() == Level::Recorded && !has_effects(one))
-                .collect()
-        });
-        let (plain, mut events, mut notable) = (PLAIN.as_slice(), 0, Vec::new());
-        for entry in Log::new(log) {
-            let (number, bytes) = entry?;
-            if plain.get(number as usize) == Some(&true) {
-                events += 1;
-            } else {
-                notable.push((number, bytes));
-            }
+impl Skimmed {
+    #[inline(always)]
+    pub fn note(&mut self, command: Command, start: usize) {
+        if command.level() == Level::Recorded && !has_effects(command) {
+            self.others += 1;
+        } else {
+            self.notable.push(start);
         }
-        Ok(Skimmed { recording: Recording { log: log.to_vec(), events, ..Recording::default() }, notable })
+    }
+
+    #[inline]
+    pub fn note_number(&mut self, number: u64, start: usize) {
+        static PLAIN: LazyLock<Vec<bool>> = LazyLock::new(|| {
+            let is_plain = |one: Command| one.level() == Level::Recorded && !has_effects(one);
+            (0..).map_while(Command::from_number).map(is_plain).collect()
+        });
+        match PLAIN.get(number as usize) {
+            Some(true) => self.others += 1,
+            _ => self.notable.push(start),
+        }
     }
 }
 
 impl State {
     /// Takes a command buffer's finished log, whose commands have the built-in schema's numbers.
     pub fn end_recording(&mut self, owner: Id, log: &[u8], arena: &Arena) -> Result<(), Malformed> {
-        self.end_skimmed(owner, Skimmed::of(log)?, arena)
+        let (mut skimmed, mut rest) = (Skimmed::default(), Cursor(log));
+        while !rest.0.is_empty() {
+            let start = log.len() - rest.0.len();
+            skimmed.note_number(split_call(rest.prefixed()?)?.0, start);
+        }
+        self.end_skimmed(owner, log.to_vec(), &skimmed, arena)
     }
 
-    pub fn end_skimmed(&mut self, owner: Id, skimmed: Skimmed, arena: &Arena) -> Result<(), Malformed> {
-        let Skimmed { mut recording, notable } = skimmed;
-        for (number, bytes) in notable {
+    pub fn end_skimmed(&mut self, owner: Id, log: Vec<u8>, skimmed: &Skimmed, arena: &Arena) -> Result<(), Malformed> {
+        let mut recording = Recording { events: skimmed.others, ..Recording::default() };
+        for &start in &skimmed.notable {
+            let (number, bytes) = split_call(Cursor(&log[start..]).prefixed()?)?;
             let command =
                 Command::from_number(number).ok_or_else(|| Malformed(format!("command {number} is unknown")))?;
             match command.level() {
@@ -117,7 +126,7 @@ impl State {
                 }
             }
         }
-        self.recordings.insert(owner, Arc::new(recording));
+        self.recordings.insert(owner, Arc::new(Recording { log, ..recording }));
         Ok(())
     }
 
@@ -353,7 +362,7 @@ pub unsafe fn written_image(call: &mut Call) -> Option<Subresource> {
 }
 
 /// False for the commands that fill a busy frame, which need not be decoded.
-#[inline]
+#[inline(always)]
 fn has_effects(command: Command) -> bool {
     use Command::*;
     matches!(

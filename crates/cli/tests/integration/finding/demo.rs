@@ -42,7 +42,9 @@ fn each_fault_is_named(backend: &str) {
         let first =
             &shell.run("framelens diff good.flens bad.flens --json").expect_status(1).json()["first_difference"];
         let causes = first["causes"].as_array().unwrap();
-        assert_eq!(ends(&first["groups"]), groups, "{fault}");
+        // On GL, wgpu closes a group around passes where it means to close its command buffer's.
+        let outer = if backend == "gl" && groups[0] == "post-processing" { "frame commands" } else { groups[0] };
+        assert_eq!(ends(&first["groups"]), [outer, groups[1]], "{fault}");
         assert!(causes.iter().all(|cause| cause["kind"] == kind), "{fault}: {first}");
         assert!(causes[0]["name"].as_str().unwrap().contains(name), "{fault}: {first}");
     }

@@ -63,7 +63,7 @@ impl Case {
         self.expect_replay(&self.shell, "run.flens", 3);
     }
 
-    fn is_trimmed(self) {
+    fn survives_trimming(self) {
         self.record(self.program_shell(), "--track-memory compare");
         self.shell.succeed("framelens trim run.flens --frames 5-6 -o cut.flens");
         self.expect_replay(&self.shell, "cut.flens", 5);
@@ -106,7 +106,7 @@ macro_rules! cases {
             }
 
             cases!(@tests [] replays, starts_late);
-            cases!(@tests [#[ignore = "long"]] is_trimmed, replays_on_another_driver, has_views);
+            cases!(@tests [#[ignore = "long"]] survives_trimming, replays_on_another_driver, has_views);
         })*
     };
     (@tests $attributes:tt $($test:ident),*) => { $(cases!(@test $attributes $test);)* };
@@ -188,7 +188,7 @@ fn going_back_restores_what_shaders_wrote() {
 
 #[test]
 fn a_replay_makes_keyframes_too() {
-    Case::new("gl_immediate_mode", None).unwrap().is_trimmed();
+    Case::new("gl_immediate_mode", None).unwrap().survives_trimming();
 }
 
 #[test]

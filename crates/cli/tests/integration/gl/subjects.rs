@@ -152,7 +152,8 @@ subjects! {
 
     fn demo() {
         let shell = with_demo(&shell());
-        assert_eq!(record_and_verify(&shell, "\"$DEMO\" --backend gl --frames 42"), 42);
+        assert!(record_and_verify(&shell, "\"$DEMO\" --backend gl --frames 42") >= 42);
+        assert_eq!(shell.frames("run.flens"), (1, 42));
         expect_glitch(&shell, "gl");
     }
 

@@ -79,7 +79,14 @@ fn about_draw(frame: &Inspection, draw: &Value, turn: usize) {
     if state["graphics"]["fixed_stages"][0] == "vertex" {
         answer_or_refuse(frame, json!({"view": "mesh", "at": at, "rows": {"count": 4}}));
     }
-    if is_readable && state["shaders"][0]["stage"] == "vertex" && draw["draw"]["instances"].as_u64() > Some(0) {
+    let outputs = json!({"view": "mesh", "at": at, "stage": "vertex", "rows": {"count": 0}});
+    // As SwiftShader does.
+    let lacks_feedback = || frame.reply(&outputs)["error"].to_string().contains("lacks VK_EXT_transform_feedback");
+    if is_readable
+        && state["shaders"][0]["stage"] == "vertex"
+        && draw["draw"]["instances"].as_u64() > Some(0)
+        && !lacks_feedback()
+    {
         let rows = |stage| {
             frame.ask(json!({"view": "mesh", "at": at, "stage": stage, "rows": {"count": 4}}))["total_rows"].take()
         };

@@ -144,7 +144,8 @@ impl Textures {
 unsafe fn clamp(scratch: &mut Scratch, target: u32, mip: f32) {
     let driver = &scratch.driver;
     let sampler = if driver.has(33, 30, &["ARB_sampler_objects"]) { driver.unsigned(gl::SAMPLER_BINDING) } else { 0 };
-    let (object, get, set): (_, unsafe fn(&Gl, u32, u32, *mut f32), unsafe fn(&Gl, u32, u32, f32)) = match sampler {
+    type Parameter<T> = unsafe fn(&Gl, u32, u32, T);
+    let (object, get, set): (_, Parameter<*mut f32>, Parameter<f32>) = match sampler {
         0 => (target, Gl::GetTexParameterfv, Gl::TexParameterf),
         _ => (sampler, Gl::GetSamplerParameterfv, Gl::SamplerParameterf),
     };

@@ -18,6 +18,7 @@ const MOST_KEPT_BYTES: usize = 16 << 20;
 pub type Arguments = ArrayVec<u64, MAX_PARAMETERS>;
 
 /// An aligned copy, followed by zeros up to `least`.
+#[expect(clippy::mut_from_ref, reason = "each call gives new memory")]
 fn copy<'a>(arena: &'a Arena, bytes: &[u8], least: usize) -> &'a mut [u8] {
     let size = bytes.len().max(least) + SPARE_BYTES;
     // SAFETY: sizes are far below the limit of a layout, and every byte is written before the slice is made.

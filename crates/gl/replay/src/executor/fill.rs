@@ -85,6 +85,11 @@ impl Filler {
         );
         driver.GenFramebuffers(2, framebuffers.as_mut_ptr());
         driver.BindFramebuffer(gl::DRAW_FRAMEBUFFER, if is_window { 0 } else { framebuffers[0] });
+        if is_window {
+            // A context that was first current with no surface draws to no buffer.
+            let buffer = if driver.es || driver.integer(gl::DOUBLEBUFFER) != 0 { gl::BACK } else { gl::FRONT };
+            if driver.es { driver.DrawBuffers(1, &buffer) } else { driver.DrawBuffer(buffer) }
+        }
         driver.attach(gl::DRAW_FRAMEBUFFER, image, level, layer);
         driver.BindFramebuffer(gl::READ_FRAMEBUFFER, framebuffers[1]);
         driver.attach(gl::READ_FRAMEBUFFER, Image::Texture { target: gl::TEXTURE_2D, name: source }, level, 0);

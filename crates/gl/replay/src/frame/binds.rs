@@ -63,11 +63,9 @@ impl Frame {
                     bound.clear();
                     unit = None;
                 }
-                None if original == Command::ActiveTexture => {
-                    // The unit that was active until now may be this one.
-                    if unit.replace(call.get(0)).is_none() {
-                        bound.retain(|slot, _| slot.0 != Command::BindTexture);
-                    }
+                // The unit that was active until now may be this one.
+                None if original == Command::ActiveTexture && unit.replace(call.get(0)).is_none() => {
+                    bound.retain(|slot, _| slot.0 != Command::BindTexture)
                 }
                 None => {}
             }

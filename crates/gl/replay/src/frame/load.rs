@@ -245,9 +245,8 @@ impl Builder<'_> {
     }
 
     fn add(&mut self, context: Id, pending: &mut Pending, call: &Call, span: Span) -> Result {
-        let compiling = |state: &State| {
-            Some(state.contexts.get(&context)?.compiling.as_ref().map(|list| (list.name, list.executes))?)
-        };
+        let compiling =
+            |state: &State| state.contexts.get(&context)?.compiling.as_ref().map(|list| (list.name, list.executes));
         let (before, original) = (compiling(&self.followed.state), call.command.original());
         let loss = self.followed.follow(context, call, false)?.filter(|_| call.command.effect() != Effect::Added);
         self.frame.losses.extend(loss.map(|loss| (Some(self.frame.entries.len()), loss)));

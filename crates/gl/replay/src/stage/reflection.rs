@@ -183,8 +183,11 @@ fn is_read_only(block: &str, sources: &[&str]) -> bool {
 
 /// It needs OpenGL 4.3, ES 3.1 or ARB_program_interface_query.
 pub unsafe fn reflect(driver: &Driver, program: u32, linked: &Linked) -> Reflection {
-    let text = |code| if let &ShaderCode::Glsl(ref text) = code { Some(&**text) } else { None };
-    let sources: Vec<&str> = linked.stages.iter().filter_map(|stage| text(&stage.code)).collect();
+    let sources = linked.stages.iter().filter_map(|stage| match &stage.code {
+        ShaderCode::Glsl(text) => Some(&**text),
+        ShaderCode::Binary { .. } => None,
+    });
+    let sources: Vec<&str> = sources.collect();
     let may_have =
         |word| sources.len() < linked.stages.len().max(1) || sources.iter().any(|source| source.contains(word));
     let [uniforms, inputs] = [gl::UNIFORM, gl::PROGRAM_INPUT].map(|list| List(driver, program, list));

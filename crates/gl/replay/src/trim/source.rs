@@ -64,9 +64,10 @@ impl Follower {
                     if matches!(call.command, AddedContext | AddedAwait | AddedBeginDescription | AddedEndDescription) {
                         self.state.apply(owner, &call).map_err(malformed)?;
                     }
-                    let is_skipped = was_skipping || self.state.is_skipping();
-                    has_skipped |= is_skipped || is_before && is_comparison(call.command);
-                    if !is_skipped && !(is_before && is_comparison(call.command)) && self.about == 0 {
+                    let is_skipped =
+                        was_skipping || self.state.is_skipping() || is_before && is_comparison(call.command);
+                    has_skipped |= is_skipped;
+                    if !is_skipped && self.about == 0 {
                         call.append_to(&mut self.kept);
                     }
                 }

@@ -85,7 +85,7 @@ proptest! {
     }
 
     #[test]
-    fn flat_commands_give_the_same_bytes(tape in vec(any::<u8>(), 0..2000)) {
+    fn flat_commands_decode_to_the_same(tape in vec(any::<u8>(), 0..2000)) {
         let (links, mut flat) = (links(), 0);
         for (index, layout) in commands().enumerate() {
             let number = layout.definition.command.unwrap();
@@ -96,7 +96,8 @@ proptest! {
             let decoded = decode(schema(), layout, &bytes, First::Omitted, &mut KeepIds, &arena).unwrap();
             // SAFETY: the call has just been decoded.
             if let Some(log) = unsafe { command.flat_log(number, decoded.arguments) } {
-                prop_assert_eq!(Log::new(&log).collect::<Vec<_>>(), [Ok((number.into(), &bytes[..]))]);
+                let again = Log::new(&log).flatten().map(|(own, bytes)| (own, round_trip(layout, bytes, First::Omitted)));
+                prop_assert_eq!(again.collect::<Vec<_>>(), [(number.into(), Ok(bytes))]);
                 flat += 1;
             }
         }

@@ -9,7 +9,7 @@ pub use restore::{restore_buffer, restore_event, restore_image, restore_layouts,
 use crate::{Gpu, Transfer};
 use framelens_file::Head;
 use framelens_file::runs::RunWriter;
-use framelens_vulkan_api::{HandleKind, Id, Raw, VulkanNames, args, schema, vk};
+use framelens_vulkan_api::{DEFINITIONS, HandleKind, Id, Raw, VulkanNames, args, vk};
 use framelens_vulkan_state::{Records, Slot, State};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -23,11 +23,6 @@ pub trait World {
     /// # Safety
     /// The GPU is idle.
     unsafe fn host_bytes(&self, memory: Id) -> Option<&[u8]>;
-
-    /// Makes the pieces `0..count`, perhaps on several threads, and gives them in that order.
-    fn share(&self, count: usize, make: &(dyn Fn(usize) -> Vec<u8> + Sync)) -> Vec<Vec<u8>> {
-        (0..count).map(make).collect()
-    }
 
     /// Whether images lie where they were bound, among those bytes.
     fn has_images_in_place(&self) -> bool {
@@ -55,9 +50,8 @@ pub struct Lane<'a> {
 
 pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyframe, String> {
     let (mut records, mut lacks) = (Records::default(), Vec::new());
-    let definitions: Vec<_> = schema().layouts().iter().map(|layout| &layout.definition).collect();
     records.list.push((Head::KeyframeBegin { frame }, Vec::new()));
-    records.list.push((Head::Definitions, serde_json::to_vec(&definitions).map_err(|cause| cause.to_string())?));
+    records.list.push((Head::Definitions, DEFINITIONS.into()));
     state.rebuild_objects(&mut records).map_err(|cause| cause.0)?;
     for device in state.devices() {
         let Some(gpu) = world.gpu(device) else { continue };
@@ -74,7 +68,7 @@ pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyfr
         for memory in own(HandleKind::DeviceMemory) {
             if let Some(bytes) = world.host_bytes(memory) {
                 on_host.insert(memory);
-                save_host_memory(world, memory, bytes, opaque.get(&memory).map_or(&[], Vec::as_slice), &mut records);
+                save_host_memory(memory, bytes, opaque.get(&memory).map_or(&[], Vec::as_slice), &mut records);
             }
         }
         let flags = |queue: &Id| {
@@ -167,7 +161,7 @@ unsafe fn opaque_ranges(state: &State, world: &dyn World, gpu: &Gpu, images: &[I
 }
 
 /// A replay's memory starts as zeros, so only the rest is saved.
-fn save_host_memory(world: &dyn World, memory: Id, bytes: &[u8], skipped: &[Range<usize>], records: &mut Records) {
+fn save_host_memory(memory: Id, bytes: &[u8], skipped: &[Range<usize>], records: &mut Records) {
     const PIECE: usize = 4 << 20;
     records.about(memory, true);
     let (mut start, mut pieces) = (0, Vec::new());
@@ -176,7 +170,7 @@ fn save_host_memory(world: &dyn World, memory: Id, bytes: &[u8], skipped: &[Rang
         pieces.extend((start..end).step_by(PIECE).map(|first| first..end.min(first + PIECE)));
         start = start.max(skip.end);
     }
-    let bodies = world.share(pieces.len(), &|piece| runs_between_zeros(bytes, pieces[piece].clone()));
+    let bodies = framelens_threads::crew::share(pieces.len(), |piece| runs_between_zeros(bytes, pieces[piece].clone()));
     records
         .list
         .extend(bodies.into_iter().filter(|runs| !runs.is_empty()).map(|runs| (Head::MemoryWrite { memory }, runs)));

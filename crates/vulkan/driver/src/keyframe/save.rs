@@ -5,6 +5,7 @@ use super::images::{self, is_initial, is_multisampled};
 use crate::multisample::Samples;
 use crate::{Answer, Gpu, Transfer, amend, full_barrier};
 use framelens_file::Head;
+use framelens_threads::crew;
 use framelens_vulkan_api::{Id, Raw, vk};
 use framelens_vulkan_state::{Image, Records, State};
 use std::collections::BTreeSet;
@@ -91,11 +92,12 @@ impl Batch<'_> {
     unsafe fn finish(&mut self) -> Answer<()> {
         let Some((queue, transfer)) = &self.open else { return Ok(()) };
         let bytes = transfer.run(self.gpu, Raw::of(self.world.handle(*queue)))?;
-        self.records.list.extend(
-            self.waiting
-                .drain(..)
-                .map(|(head, range)| (head, bytes[range.start as usize..range.end as usize].to_vec())),
-        );
+        let waiting = &self.waiting;
+        let bodies = crew::share(waiting.len(), |place| {
+            let (_, range) = &waiting[place];
+            bytes[range.start as usize..range.end as usize].to_vec()
+        });
+        self.records.list.extend(self.waiting.drain(..).map(|(head, _)| head).zip(bodies));
         self.spare.extend(self.open.take().map(|(_, transfer)| transfer));
         self.used = 0;
         Ok(())

@@ -44,8 +44,14 @@ impl Executor<'_> {
         // Each with its resource's handle and its chain.
         let binds: Vec<(u64, _, &mut vk::DeviceMemory, &mut u64)> = match real.typed() {
             // Memory that the program imported is ours here.
-            Typed::CreateBuffer(a) => return Ok(chain::remove::<_, vk::ExternalMemoryBufferCreateInfo>(a.create_info)),
-            Typed::CreateImage(a) => return Ok(chain::remove::<_, vk::ExternalMemoryImageCreateInfo>(a.create_info)),
+            Typed::CreateBuffer(a) => {
+                chain::remove::<_, vk::ExternalMemoryBufferCreateInfo>(a.create_info);
+                return Ok(());
+            }
+            Typed::CreateImage(a) => {
+                chain::remove::<_, vk::ExternalMemoryImageCreateInfo>(a.create_info);
+                return Ok(());
+            }
             Typed::BindBufferMemory(a) => vec![(a.buffer.raw(), null, &mut a.memory, &mut a.memory_offset)],
             Typed::BindImageMemory(a) => vec![(a.image.raw(), null, &mut a.memory, &mut a.memory_offset)],
             Typed::BindBufferMemory2(a) => (slice_mut(a.bind_infos, a.bind_info_count).iter_mut())

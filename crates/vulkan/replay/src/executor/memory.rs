@@ -1,5 +1,7 @@
 //! Device memory: making it, writing what the CPU wrote, and checking what the GPU wrote.
 
+const RUNS_IN_A_PIECE: usize = 1024;
+
 use super::calls::pass;
 use super::{Executor, Purpose};
 use crate::{Result, unsupported};
@@ -99,11 +101,18 @@ impl Executor<'_> {
             // The GPU may have restored the bytes beside these, and a flush must not carry old ones back.
             mapping.invalidate(&gpu, ranges(body));
         }
-        for run in runs::read(body) {
-            let (offset, bytes) = run.ok_or_else(|| Malformed("a memory write is cut short".into()))?;
-            let range = inside(&mapping, offset, bytes.len() as u64)?;
-            mapping.start.add(range.start as usize).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-        }
+        let place = |run: Option<_>| {
+            let (offset, bytes): (u64, &[u8]) = run.ok_or_else(|| Malformed("a memory write is cut short".into()))?;
+            Ok((mapping.start as usize + inside(&mapping, offset, bytes.len() as u64)?.start as usize, bytes))
+        };
+        let placed = runs::read(body).map(place).collect::<Result<Vec<_>>>()?;
+        // Scattered writes each wait for memory, and several threads can wait at once.
+        let pieces: Vec<_> = placed.chunks(RUNS_IN_A_PIECE).collect();
+        framelens_threads::crew::share(pieces.len(), |piece| {
+            for &(address, bytes) in pieces[piece] {
+                (address as *mut u8).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            }
+        });
         mapping.flush(&gpu, ranges(body));
         self.elsewhere.iter().for_each(|elsewhere| elsewhere.memory.spread(memory, ranges(body)));
         Ok(())

@@ -1,7 +1,9 @@
 //! How the use of a feature shows in calls. The registry says this only for shaders.
 
+type ShowsUse = fn(u32) -> bool;
+
 /// Features whose use shows as a member's value, in a structure or among a command's parameters.
-pub const SWITCHES: &[(&str, &str, fn(u32) -> bool)] = &[
+pub const SWITCHES: &[(&str, &str, ShowsUse)] = &[
     ("alphaToOne", "alphaToOneEnable", is_set),
     ("depthBiasClamp", "depthBiasClamp", |bits| f32::from_bits(bits) != 0.0),
     ("depthBounds", "depthBoundsTestEnable", is_set),

@@ -1,5 +1,7 @@
 //! Our threads in someone else's program.
 
+pub mod crew;
+
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread::JoinHandle;
 

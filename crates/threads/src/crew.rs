@@ -1,11 +1,11 @@
 //! Threads that share large comparisons with the program's own, which would be waiting for them anyway.
 
-use crate::threads::{process_generation, spawn};
+use crate::{process_generation, spawn};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
-const MOST_HELPERS: usize = 7;
+const MOST_HELPERS: usize = 11;
 /// Waking a thread is worth it only for this many pieces.
 const PIECES_FOR_A_HELPER: usize = 3;
 
