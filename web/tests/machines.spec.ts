@@ -56,3 +56,27 @@ test("browses another machine's programs, launches one and captures it", async (
   await expect(page.getByRole("button", { name: "On board" })).toBeVisible();
   await expect(panel(page, "texture")).toContainText(`after ${frames.first}:`);
 });
+
+// The server's side of this is tested with a real adb, in crates/cli/tests/integration/remote.
+test("picks an Android device that is ready, and one of its apps", async ({ page, shell }) => {
+  const devices = [
+    { on: "adb:locked", model: null, state: "unauthorized", problem: "it has not authorised this computer" },
+    { on: "adb:ready", model: "Test phone", state: "device", problem: null },
+  ];
+  await page.route("**/api/android", (route) => route.fulfill({ json: { devices } }));
+  await page.route("**/api/packages?on=adb%3Aready", (route) => route.fulfill({ json: { packages: ["org.a.game"] } }));
+  await page.route("**/api/targets", (route) =>
+    route.request().method() === "POST" ? route.abort() : route.continue(),
+  );
+  await page.goto(await shell.serve());
+  await page.getByRole("button", { name: "Android" }).click();
+  const locked = page.getByRole("group", { name: "Android devices" }).getByRole("button", { name: "locked" });
+  await expect(locked).toBeDisabled();
+  await expect(locked).toContainText("not authorised");
+
+  await page.getByRole("button", { name: "Browse for an app" }).click();
+  await page.getByRole("group", { name: "Apps" }).getByRole("button", { name: "org.a.game" }).click();
+  const launched = page.waitForRequest((request) => request.method() === "POST");
+  await page.getByRole("button", { name: "Launch" }).click();
+  expect((await launched).postDataJSON()).toMatchObject({ on: "adb:ready", program: "org.a.game" });
+});

@@ -118,6 +118,51 @@ pub struct Mesh {
     pub records: Vec<u8>,
 }
 
+impl Mesh {
+    pub const MAX_BYTES: u64 = 1 << 30;
+    const MAX_VERTICES: u32 = 1 << 25;
+
+    pub fn too_large() -> Failure {
+        let (vertices, mebibytes) = (Mesh::MAX_VERTICES, Mesh::MAX_BYTES >> 20);
+        FailureKind::Unsupported
+            .because(format!("the mesh is larger than the limit of {vertices} vertices or {mebibytes} MiB"))
+    }
+
+    /// One with no vertices yet, if the draw has that stage and that instance. `stages` starts with the input.
+    pub fn empty(
+        at: EventId,
+        draw: Draw,
+        (wanted, instance): (MeshStage, u32),
+        stages: Vec<MeshStage>,
+        (topology, patch_points): (Topology, u32),
+    ) -> Result<Mesh> {
+        let (stage, instances) =
+            (if wanted == MeshStage::Output { stages[stages.len() - 1] } else { wanted }, draw.instances);
+        let refuse = |what: String| Err(FailureKind::BadRequest.because(format!("event {at} has no {what}")));
+        if !stages.contains(&stage) {
+            let has: Vec<_> = stages.iter().map(word).collect();
+            return refuse(format!("{} stage, only {}", word(&stage), has.join(", ")));
+        } else if instance >= instances.max(1) {
+            return refuse(format!("instance {instance}: it draws {instances}, counted from 0"));
+        } else if draw.count > Mesh::MAX_VERTICES {
+            return Err(Mesh::too_large());
+        }
+        let (indices, attributes, clip_position, stride, records) = Default::default();
+        Ok(Mesh {
+            stage,
+            stages,
+            instances,
+            topology,
+            patch_points,
+            indices,
+            attributes,
+            clip_position,
+            stride,
+            records,
+        })
+    }
+}
+
 pub struct ShaderCode {
     pub name: String,
     pub stage: Stage,

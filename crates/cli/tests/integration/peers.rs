@@ -47,7 +47,11 @@ fn ask_both(driver: Driver, program: &str) -> (Inspection, Value) {
 /// Compares the actions, and the target after some draws. Gives the ids of all draws.
 fn expect_same_work<'a>(frame: &'a Inspection, theirs: &Value) -> Vec<&'a Value> {
     let draws: Vec<_> = frame.actions().filter(|event| event["kind"] == "draw").map(|event| &event["id"]).collect();
-    assert_eq!(actions(frame), list(&theirs["actions"]));
+    let (our_actions, their_actions) = (actions(frame), list(&theirs["actions"]));
+    for (index, (ours, theirs)) in our_actions.iter().zip(their_actions).enumerate() {
+        assert_eq!(ours, theirs, "action {index}");
+    }
+    assert_eq!(our_actions.len(), their_actions.len());
     for draw in list(&theirs["targets"]) {
         let ours = frame.fetch(json!({"view": "save", "at": draws[number(draw) as usize], "format": "raw"})).1;
         assert!(ours == frame.shell.read(&format!("draw-{draw}.raw")), "the target differs after draw {draw}");
@@ -73,7 +77,7 @@ fn actions(frame: &Inspection) -> Vec<Value> {
         ("draw", _) => Some(json!({"kind": "draw", "draw": event["draw"]})),
         ("dispatch", _) => Some(json!({"kind": "dispatch", "groups": event["groups"]})),
         // RenderDoc counts a blit as a resolve.
-        (_, "vkCmdBlitImage") => Some(json!({"kind": "resolve"})),
+        (_, "vkCmdBlitImage" | "glBlitFramebuffer") => Some(json!({"kind": "resolve"})),
         (kind, _) => Some(json!({"kind": kind})),
     };
     frame.actions().filter_map(describe).collect()

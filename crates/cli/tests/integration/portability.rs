@@ -180,7 +180,13 @@ fn wgpu_and_the_demo_replay_elsewhere() {
                 if is_demo { (with_demo(&shell), "\"$DEMO\" --frames 5") } else { prepare_wgpu(&shell) };
             let (hardware, other) = (fake_hardware(&shell), swiftshader(&shell));
             let (from, to) = [(&shell, &other), (&shell, &hardware), (&hardware, &shell)][direction];
-            expect_like_its_own(from, to, program);
+            if is_demo && direction == 0 {
+                // SwiftShader has no Xlib windows, so the demo has no picture of its own there.
+                record(&Display::x11(from).shell, "first", "", program);
+                assert_eq!(verification(to, "first.flens", 0)["verdict"], "close");
+            } else {
+                expect_like_its_own(from, to, program);
+            }
             expect_views(to, "first.flens", 1);
         }
     }

@@ -21,8 +21,7 @@ unsafe fn describe(recorder: &mut Recorder, context: &Context, is_late: bool, ou
             mapping.hid_contents = mapping.access & gl::MAP_PERSISTENT_BIT == 0;
         }
     }
-    // Reading a window makes the driver settle on its size, and the program may be about to change that.
-    parts.retain(|part| (is_late || !matches!(part, Part::Drawable(_))) && recorder.awaited.remove(part));
+    parts.retain(|part| recorder.awaited.remove(part));
     if parts.is_empty() {
         return;
     }

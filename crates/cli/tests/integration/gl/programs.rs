@@ -88,8 +88,8 @@ impl Case {
     }
 
     fn has_views(self) {
-        self.record(self.program_shell(), "--frames 4");
-        let frame = self.shell.inspect("run.flens", 4);
+        self.record(self.program_shell(), "--frames 5");
+        let frame = self.shell.inspect("run.flens", 5);
         sweep::ask_everything(&frame);
         frame.close();
     }

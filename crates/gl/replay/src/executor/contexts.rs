@@ -11,7 +11,8 @@ use std::rc::Rc;
 #[derive(Default)]
 pub(super) struct Live {
     pub handle: usize,
-    pub filler: Option<super::fill::Filler>,
+    /// The second is for windows, since a context that was first current with no surface draws to no buffer.
+    pub fillers: [Option<super::fill::Filler>; 2],
     driver: Option<Rc<Driver>>,
     pub has_only_front: bool,
     /// The bytes of the client arrays that were last set.
@@ -24,7 +25,7 @@ pub(super) struct Live {
 
 impl Live {
     unsafe fn destroy(&self, platform: &crate::platform::Platform) {
-        self.filler.iter().for_each(|filler| platform.destroy_context(filler.handle));
+        self.fillers.iter().flatten().for_each(|filler| platform.destroy_context(filler.handle));
         platform.destroy_context(self.handle);
     }
 }

@@ -44,13 +44,14 @@ impl Executor {
         };
         own.Finish();
         self.driver = None;
-        let handle = match &live.filler {
+        let filler = &mut live.fillers[usize::from(surface != 0)];
+        let handle = match filler {
             Some(filler) => filler.handle,
             None => self.platform.create_context(&followed.description, live.handle)?,
         };
         self.platform.make_current(handle, surface, surface)?;
         let filler =
-            live.filler.get_or_insert_with(|| Filler { handle, driver: self.platform.driver(), programs: Vec::new() });
+            filler.get_or_insert_with(|| Filler { handle, driver: self.platform.driver(), programs: Vec::new() });
         if !filler.fill(image, &level, call.get(2), u32::try_from(call.get::<i32>(3)).ok(), transfer, texels) {
             self.warn(format!(
                 "this driver cannot fill an image in {} with what a keyframe holds",
@@ -85,11 +86,6 @@ impl Filler {
         );
         driver.GenFramebuffers(2, framebuffers.as_mut_ptr());
         driver.BindFramebuffer(gl::DRAW_FRAMEBUFFER, if is_window { 0 } else { framebuffers[0] });
-        if is_window {
-            // A context that was first current with no surface draws to no buffer.
-            let buffer = if driver.es || driver.integer(gl::DOUBLEBUFFER) != 0 { gl::BACK } else { gl::FRONT };
-            if driver.es { driver.DrawBuffers(1, &buffer) } else { driver.DrawBuffer(buffer) }
-        }
         driver.attach(gl::DRAW_FRAMEBUFFER, image, level, layer);
         driver.BindFramebuffer(gl::READ_FRAMEBUFFER, framebuffers[1]);
         driver.attach(gl::READ_FRAMEBUFFER, Image::Texture { target: gl::TEXTURE_2D, name: source }, level, 0);

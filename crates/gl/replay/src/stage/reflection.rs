@@ -145,7 +145,12 @@ impl List<'_> {
         let bare = name.split('[').next().unwrap_or_default();
         let (ty, writes) =
             (block_type(bare, &leaves).into(), list != gl::UNIFORM_BLOCK && !is_read_only(bare, sources));
-        Block { name, list, index, ty, writes, stages: self.stages(index) }
+        let mut stages = self.stages(index);
+        // Mesa 22 can say that no stage refers to storage which one writes.
+        if stages.is_empty() && list == gl::SHADER_STORAGE_BLOCK {
+            stages = STAGES.iter().map(|names| names.stage).collect();
+        }
+        Block { name, list, index, ty, writes, stages }
     }
 
     unsafe fn inputs(self, index: u32) -> Vec<Input> {

@@ -9,25 +9,18 @@ use framelens_gl_api::{Command, bytes_of, gl};
 use framelens_gl_driver::pixels::type_bytes;
 use framelens_inspect::Mesh;
 use framelens_layout::Member;
-use framelens_query::{Draw, EventKind, Failure, MeshStage, Stage as ShaderStage, word};
+use framelens_query::{Draw, EventKind, MeshStage, Stage as ShaderStage};
 use std::rc::Rc;
-
-const MAX_VERTICES: u32 = 1 << 25;
-const MAX_BYTES: u64 = 1 << 30;
 
 const STAGES: [(MeshStage, ShaderStage); 2] =
     [(MeshStage::Tessellation, ShaderStage::TessellationEvaluation), (MeshStage::Geometry, ShaderStage::Geometry)];
-
-fn too_large() -> Failure {
-    unsupported(format!("the mesh is larger than the limit of {MAX_VERTICES} vertices or {} MiB", MAX_BYTES >> 20))
-}
 
 fn add_attributes(mesh: &mut Mesh, sources: &[Source], count: u32) -> Result {
     for source in sources {
         mesh.attributes.push(Member { name: source.member_name(), offset: mesh.stride, ty: source.ty.clone() });
         mesh.stride += source.ty.size() as u32;
     }
-    if u64::from(mesh.stride) * u64::from(count) > MAX_BYTES { Err(too_large()) } else { Ok(()) }
+    if u64::from(mesh.stride) * u64::from(count) > Mesh::MAX_BYTES { Err(Mesh::too_large()) } else { Ok(()) }
 }
 
 impl Stage {
@@ -48,32 +41,8 @@ impl Stage {
         let shaded = STAGES.iter().filter(|(_, stage)| programs.iter().any(|program| program.stage == *stage));
         let stages: Vec<_> =
             [MeshStage::Input, MeshStage::Vertex].into_iter().chain(shaded.map(|&(stage, _)| stage)).collect();
-        let stage = if wanted == MeshStage::Output { stages[stages.len() - 1] } else { wanted };
-        if !stages.contains(&stage) {
-            let has: Vec<_> = stages.iter().map(word).collect();
-            return Err(bad_request(format!("event {at} has no {} stage, only {}", word(&stage), has.join(", "))));
-        } else if instance >= draw.instances.max(1) {
-            return Err(bad_request(format!(
-                "event {at} has no instance {instance}: it draws {}, counted from 0",
-                draw.instances
-            )));
-        } else if draw.count > MAX_VERTICES {
-            return Err(too_large());
-        }
         let patch_points = if mode == gl::PATCHES { self.driver()?.unsigned(gl::PATCH_VERTICES) } else { 0 };
-        let (instances, (indices, attributes, clip_position, stride, records)) = (draw.instances, Default::default());
-        Ok(Mesh {
-            stage,
-            stages,
-            instances,
-            topology: topology(mode),
-            patch_points,
-            indices,
-            attributes,
-            clip_position,
-            stride,
-            records,
-        })
+        Mesh::empty(at, draw, (wanted, instance), stages, (topology(mode), patch_points))
     }
 
     /// Of a draw that the stage is next to: with the base vertex added, and nothing at a restart.

@@ -12,12 +12,10 @@ use crate::stage::{Canvas, Change, Depth, Module, Reading, Redraw, Stage};
 use crate::{Result, bad_request, unsupported};
 use framelens_inspect::Mesh;
 use framelens_layout::Member;
-use framelens_query::{Draw, EventId, EventKind, MeshStage, Stage as ShaderStage, Topology, word};
+use framelens_query::{Draw, EventId, EventKind, MeshStage, Stage as ShaderStage, Topology};
 use framelens_vulkan_api::vk;
 use std::rc::Rc;
 
-const MAX_VERTICES: u32 = 1 << 25;
-const MAX_BYTES: u64 = 1 << 30;
 /// Up to this size all instances are captured at once, since a view may ask for each in turn.
 const MAX_SHARED_BYTES: u64 = 128 << 20;
 const FIRST_GUESS_BYTES: u64 = 4 << 20;
@@ -42,10 +40,6 @@ struct Subject<'a> {
     bound: &'a Bound,
     draw: Draw,
     instance: u32,
-}
-
-fn too_large() -> crate::Error {
-    unsupported(format!("the mesh is larger than the limit of {MAX_VERTICES} vertices or {} MiB", MAX_BYTES >> 20))
 }
 
 impl Subject<'_> {
@@ -95,8 +89,8 @@ impl Subject<'_> {
             mesh.stride += size as u32;
         }
         stage.finish()?;
-        if u64::from(mesh.stride) * u64::from(self.draw.count) > MAX_BYTES {
-            return Err(too_large());
+        if u64::from(mesh.stride) * u64::from(self.draw.count) > Mesh::MAX_BYTES {
+            return Err(Mesh::too_large().into());
         }
         for (index, (reading, shared, lowest, stride, size)) in
             mesh.indices.iter().flat_map(|index| sources.iter().map(move |source| (index, source)))
@@ -179,7 +173,8 @@ impl Subject<'_> {
         } else {
             self.instance + 1
         };
-        let bytes = each.checked_mul(instances.into()).filter(|&bytes| bytes <= MAX_BYTES).ok_or_else(too_large)?;
+        let bytes =
+            each.checked_mul(instances.into()).filter(|&bytes| bytes <= Mesh::MAX_BYTES).ok_or_else(Mesh::too_large)?;
         let draw = Draw { count, instances, ..self.draw };
         let records = if bytes == 0 {
             Vec::new()
@@ -199,7 +194,7 @@ impl Subject<'_> {
             if end + 3 * stride <= bytes {
                 break (records, end);
             }
-            bytes = Some(bytes * 4).filter(|&bytes| bytes <= MAX_BYTES).ok_or_else(too_large)?;
+            bytes = Some(bytes * 4).filter(|&bytes| bytes <= Mesh::MAX_BYTES).ok_or_else(Mesh::too_large)?;
         };
         let start = if self.instance == 0 {
             0
@@ -248,33 +243,9 @@ impl Inspector<'_> {
         let shaded =
             STAGES.iter().filter(|(_, shader)| bound.graphics.shader(*shader).is_some()).map(|&(stage, _)| stage);
         let stages: Vec<_> = [MeshStage::Input].into_iter().chain(shaded).collect();
-        let wanted = if wanted == MeshStage::Output { stages[stages.len() - 1] } else { wanted };
-        if !stages.contains(&wanted) {
-            let has: Vec<_> = stages.iter().map(word).collect();
-            return Err(bad_request(format!("event {at} has no {} stage, only {}", word(&wanted), has.join(", "))));
-        } else if instance >= draw.instances.max(1) {
-            return Err(bad_request(format!(
-                "event {at} has no instance {instance}: it draws {}, counted from 0",
-                draw.instances
-            )));
-        } else if draw.count > MAX_VERTICES {
-            return Err(too_large());
-        }
-        let (indices, attributes, clip_position, stride, records) = Default::default();
-        let (instances, topology, patch_points) =
-            (draw.instances, topology(bound.fixed.topology), bound.fixed.patch_points);
-        let mut mesh = Mesh {
-            stage: wanted,
-            stages,
-            instances,
-            topology,
-            patch_points,
-            indices,
-            attributes,
-            clip_position,
-            stride,
-            records,
-        };
+        let shape = (topology(bound.fixed.topology), bound.fixed.patch_points);
+        let mut mesh = Mesh::empty(at, draw, (wanted, instance), stages, shape)?;
+        let (wanted, instances) = (mesh.stage, mesh.instances);
         let subject = Subject {
             place,
             bound,
