@@ -52,10 +52,21 @@ fn expect_same_work<'a>(frame: &'a Inspection, theirs: &Value) -> Vec<&'a Value>
         assert_eq!(ours, theirs, "action {index}");
     }
     assert_eq!(our_actions.len(), their_actions.len());
+    let mut compared = 0;
     for draw in list(&theirs["targets"]) {
-        let ours = frame.fetch(json!({"view": "save", "at": draws[number(draw) as usize], "format": "raw"})).1;
+        let (saved, mut ours) =
+            frame.fetch(json!({"view": "save", "at": draws[number(draw) as usize], "format": "raw"}));
+        let (format, height) = (saved["image"]["format"].as_str().unwrap(), number(&saved["image"]["height"]));
+        // For OpenGL, RenderDoc packs depth its own way, and gives the bottom row first.
+        if format.starts_with("GL_DEPTH") {
+            continue;
+        } else if format.starts_with("GL_") {
+            ours = ours.rchunks(ours.len() / height as usize).flatten().copied().collect();
+        }
         assert!(ours == frame.shell.read(&format!("draw-{draw}.raw")), "the target differs after draw {draw}");
+        compared += 1;
     }
+    assert!(compared > 0);
     draws
 }
 

@@ -88,10 +88,15 @@ impl Pixel<'_> {
         let painted = painter.paint(subject, COUNTED);
         let count = painter.finish()[0];
         may_store.then(|| subject.stage.spoil());
-        if painted.map(|()| count)? == 0 {
+        // A driver may store a window upside down, and then settle ties at edges the other way than on the canvas.
+        if painted.map(|()| count)? == 0 && driver.unsigned(gl::DRAW_FRAMEBUFFER_BINDING) != 0 {
             return Ok(None);
         }
         let subject = &mut Subject::at(subject.stage, entry)?;
+        if count == 0 {
+            let note = "its fragments are not listed: the driver covers this pixel only when it draws to the window";
+            return Ok(self.other(subject, role)?.map(|touch| Touch { note: Some(note.into()), ..touch }));
+        }
         let Some((before, mut texels)) = self.read(subject.stage, tested)? else { return Ok(None) };
         let graphics = {
             let mut scratch = subject.scratch();
