@@ -1,7 +1,10 @@
 # A turning wall of 400 cubes with shadows, each with a material of its own. It ends after $FRAMES frames.
 extends Spatial
 
+const WARM_FRAMES = 5
+
 var frame = 0
+var warm_at = 0
 var frame_count = int(OS.get_environment("FRAMES")) if OS.has_environment("FRAMES") else 60
 var wall = Spatial.new()
 
@@ -29,5 +32,9 @@ func _ready():
 func _process(_delta):
 	frame += 1
 	wall.rotation.y = frame * 0.01
+	if frame == WARM_FRAMES:
+		warm_at = OS.get_ticks_usec()
+	if frame == frame_count and frame > WARM_FRAMES:
+		print("FrameTime: %f ms" % ((OS.get_ticks_usec() - warm_at) / 1000.0 / (frame - WARM_FRAMES)))
 	if frame >= frame_count:
 		get_tree().quit()

@@ -37,10 +37,6 @@ pub fn no_tool() -> Tool {
 }
 
 pub fn framelens_recording(binary: &Path) -> Result<Tool> {
-    framelens_with(binary, &[])
-}
-
-pub fn framelens_with(binary: &Path, options: &'static [&str]) -> Result<Tool> {
     let (recorder, replayer) = (binary.to_owned(), binary.to_owned());
     Ok(Tool {
         name: "framelens recording",
@@ -48,7 +44,7 @@ pub fn framelens_with(binary: &Path, options: &'static [&str]) -> Result<Tool> {
         peer: Some(GFXRECONSTRUCT_RECORDING),
         launch: Box::new(move |program, capture| {
             let mut command = Command::new(&recorder);
-            command.arg("capture").args(options).arg("--output").arg(capture).arg("--").arg(program);
+            command.arg("capture").arg("--output").arg(capture).arg("--").arg(program);
             command
         }),
         replay: Some(Box::new(move |capture| {

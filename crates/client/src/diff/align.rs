@@ -92,18 +92,20 @@ fn longest_chain(mut pairs: Vec<Pair>) -> (Vec<Pair>, Vec<Pair>) {
 }
 
 pub fn align(keys: [&[Key]; 2]) -> Alignment {
-    let mut free = keys.map(|keys| Vec::from_iter(0..keys.len()));
-    let mut take = |key: fn(&Key) -> u64, most: usize| {
-        let groups = grouped(keys, [&free[0], &free[1]], |own| [key(own)]).into_values();
-        let pairs: Vec<_> = groups.filter(|[a, b]| a.len() == b.len() && a.len() <= most).flat_map(in_turn).collect();
-        for (side, free) in free.iter_mut().enumerate() {
-            let mut is_taken = vec![false; keys[side].len()];
-            pairs.iter().for_each(|pair| is_taken[pair[side]] = true);
-            free.retain(|&place| !is_taken[place]);
-        }
-        pairs
+    let all = keys.map(|keys| Vec::from_iter(0..keys.len()));
+    let pairs_by = |key: fn(&Key) -> u64, most: usize| {
+        let groups = grouped(keys, [&all[0], &all[1]], |own| [key(own)]).into_values();
+        groups.filter(move |[a, b]| a.len() == b.len() && a.len() <= most).flat_map(in_turn)
     };
-    let (spine, moved) = longest_chain([take(Key::exact, usize::MAX), take(|key| key.identity, 1)].concat());
+    let (mut is_free, mut pairs) = (keys.map(|keys| vec![true; keys.len()]), Vec::new());
+    for [a, b] in pairs_by(Key::exact, usize::MAX).chain(pairs_by(|key| key.identity, 1)) {
+        if is_free[0][a] && is_free[1][b] {
+            (is_free[0][a], is_free[1][b]) = (false, false);
+            pairs.push([a, b]);
+        }
+    }
+    let free = [0, 1].map(|side| Vec::from_iter(all[side].iter().copied().filter(|&place| is_free[side][place])));
+    let (spine, moved) = longest_chain(pairs);
     let mut gaps = Gaps { keys, pairs: Vec::new() };
     gaps.around(&spine, [&free[0], &free[1]], 0);
     gaps.pairs.sort_unstable();
