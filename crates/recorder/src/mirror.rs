@@ -5,11 +5,11 @@
 //! and to the capture. Where the GPU's copy differs, the GPU wrote: [`Mirror::pull`] hands those to the program.
 //! All three start as zeros, unless the program brought its own memory.
 
-use crate::differences::{BLOCK, differences};
+use crate::differences::differences;
 use crate::{PageWatcher, Ranges};
 use framelens_file::runs::RunWriter;
 use framelens_threads::crew;
-use memmap2::{Advice, MmapOptions, MmapRaw};
+use memmap2::{MmapOptions, MmapRaw};
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
@@ -67,9 +67,11 @@ fn zeros(bytes: u64) -> io::Result<MmapRaw> {
     Ok(MmapOptions::new().len(length).no_reserve_swap().map_anon()?.into())
 }
 
-/// It fails on older kernels, where each page then faults when it is first written.
-fn populate(map: &MmapRaw, range: Range<u64>) {
-    let _ = map.advise_range(Advice::PopulateWrite, range.start as usize, (range.end - range.start) as usize);
+/// Advice only saves time, so it may fail, as on older kernels. memmap2 has none of these kinds for Android.
+fn advise(map: &MmapRaw, range: Range<u64>, advice: libc::c_int) {
+    let start = map.as_mut_ptr().wrapping_add(range.start as usize);
+    // SAFETY: none of our advice changes what memory holds.
+    unsafe { libc::madvise(start.cast(), (range.end - range.start) as usize, advice) };
 }
 
 impl Mirror {
@@ -78,8 +80,8 @@ impl Mirror {
     pub unsafe fn new(device: DeviceView, bytes: u64, watcher: Option<&Arc<PageWatcher>>) -> io::Result<Self> {
         let map = zeros(bytes)?;
         let start = map.as_mut_ptr();
-        // A huge page would count as written whole. The advice fails where there are none.
-        let _ = map.advise(Advice::NoHugePage);
+        // A huge page would count as written whole.
+        advise(&map, 0..bytes, libc::MADV_NOHUGEPAGE);
         let watcher = watcher.filter(|watcher| watcher.watch(start as u64..start as u64 + map.len() as u64).is_some());
         Ok(Mirror {
             program_map: Some(map.into()),
@@ -94,7 +96,7 @@ impl Mirror {
     pub unsafe fn of_program_memory(program: *mut u8, device: DeviceView, bytes: u64) -> io::Result<Self> {
         let (reference, gpu_pages) = (Arc::new(zeros(bytes)?), Ranges::default());
         // Otherwise the first change to each page would cost two faults here.
-        let _ = reference.advise(Advice::HugePage);
+        advise(&reference, 0..bytes, libc::MADV_HUGEPAGE);
         Ok(Mirror {
             program,
             program_map: None,
@@ -162,7 +164,7 @@ impl Mirror {
                 done = written.end - base;
                 // Memory that the program has filled is about to be used. Faulting it in at once is far cheaper.
                 if written.end - written.start >= POPULATED_AT_ONCE {
-                    populate(&self.reference, written.start - base..done);
+                    advise(&self.reference, written.start - base..done, libc::MADV_POPULATE_WRITE);
                 }
                 add(written.start - base..done);
             })
@@ -214,7 +216,7 @@ impl Mirror {
             self.populated = fresh.end;
             for map in [program, &self.reference] {
                 let (map, fresh) = (Arc::clone(map), fresh.clone());
-                crew::ahead(move || populate(&map, fresh));
+                crew::ahead(move || advise(&map, fresh, libc::MADV_POPULATE_WRITE));
             }
         }
     }
@@ -248,9 +250,11 @@ impl Mirror {
 }
 
 /// Copies `range` of the device's memory to the same range of `to`.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_mut))]
 unsafe fn load(device: DeviceView, to: *mut u8, mut range: Range<usize>) {
     #[cfg(target_arch = "x86_64")]
     if device.uncached && is_x86_feature_detected!("sse4.1") {
+        use crate::differences::BLOCK;
         while range.len() >= BLOCK && (device.start.add(range.start) as usize).is_multiple_of(16) {
             stream_block(device.start.add(range.start), to.wrapping_add(range.start));
             range.start += BLOCK;

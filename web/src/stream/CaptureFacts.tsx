@@ -12,7 +12,7 @@ export function CaptureFacts() {
     <Popover
       icon={flawed ? TriangleAlert : Info}
       label="About this capture"
-      text={`${sentence(summary.api)} · ${summary.device?.name ?? "no device"}`}
+      text={`${summary.api === "gl" ? "OpenGL" : sentence(summary.api)} · ${summary.device?.name ?? "no device"}`}
     >
       <h3>{capture.name}</h3>
       <Facts
