@@ -69,7 +69,7 @@ struct Row {
 }
 
 pub fn measure(bench: &Bench) -> Result<Report> {
-    let tools = [tool::no_tool(), tool::framelens_recording(&bench.framelens)?, tool::apitrace()?];
+    let tools = [tool::no_tool(), tool::framelens_recording(&bench.framelens)?, tool::apitrace("gl")?];
     // Godot writes into its project.
     let project = tempfile::tempdir().context("cannot make a folder for the Godot project")?;
     process::run(

@@ -16,29 +16,31 @@ const MPV: &str = "mpv --no-config --no-audio --untimed --framedrop=no --geometr
 const SUPERTUXKART: &str = "/usr/games/supertuxkart --no-sound --windowed --screensize=320x240 --seed=1 \
     --track=hacienda --numkarts=2 --profile-time=$N --race-now";
 
-/// A name, whether it is recorded as OpenGL, a command line in two parts, and the short and the long value of `$N`.
-const SUBJECTS: [(&str, bool, [&str; 2], [u32; 2]); 8] = [
-    ("vkcube", false, ["vkcube --c $N", ""], [20, 200]),
+/// A name, apitrace's API if it is not Vulkan, a command line in two parts, and the short and the long value of `$N`.
+type Subject = (&'static str, Option<&'static str>, [&'static str; 2], [u32; 2]);
+
+const SUBJECTS: [Subject; 8] = [
+    ("vkcube", None, ["vkcube --c $N", ""], [20, 200]),
     (
         "wgpu",
-        false,
+        None,
         ["env WGPU_BACKEND_TYPE=Vulkan \"$FRAMELENS_SUBJECTS/venv/bin/python\" boxes.py $N win", ""],
         [10, 60],
     ),
     (
         "mpv",
-        false,
+        None,
         [
             MPV,
             "--vo=gpu-next --gpu-api=vulkan \"--vulkan-device=$(env -u VK_INSTANCE_LAYERS vulkaninfo --summary | sed -n 's/.*deviceName *= //p')\"",
         ],
         [20, 120],
     ),
-    ("SuperTuxKart", false, [SUPERTUXKART, "--render-driver=vulkan"], [2, 8]),
-    ("glmark2 ideas", true, ["glmark2 -s 64x64 -b ideas:nframes=$N:duration=1000", ""], [100, 1000]),
-    ("Godot", true, ["env FRAMES=$N godot3 --path godot --audio-driver Dummy --fixed-fps 60", ""], [10, 60]),
-    ("mpv", true, [MPV, "--vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context=x11egl"], [20, 120]),
-    ("SuperTuxKart", true, [SUPERTUXKART, "--render-driver=gl --disable-dynamic-lights"], [2, 8]),
+    ("SuperTuxKart", None, [SUPERTUXKART, "--render-driver=vulkan"], [2, 8]),
+    ("glmark2 ideas", Some("gl"), ["glmark2 -s 64x64 -b ideas:nframes=$N:duration=1000", ""], [100, 1000]),
+    ("Godot", Some("gl"), ["env FRAMES=$N godot3 --path godot --audio-driver Dummy --fixed-fps 60", ""], [10, 60]),
+    ("mpv", Some("egl"), [MPV, "--vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context=x11egl"], [20, 120]),
+    ("SuperTuxKart", Some("gl"), [SUPERTUXKART, "--render-driver=gl --disable-dynamic-lights"], [2, 8]),
 ];
 
 #[derive(Serialize)]
@@ -65,9 +67,9 @@ pub fn measure(bench: &Bench) -> Result<Report> {
     let offline = r#"<?xml version="1.0"?><stkconfig version="8"><enable_internet value="2"/></stkconfig>"#;
     std::fs::write(settings.join("config.xml"), offline)?;
     let (framelens, mut rows) = (std::path::absolute(&bench.framelens)?, Vec::new());
-    for (program, is_gl, line, lengths) in SUBJECTS {
+    for (program, api, line, lengths) in SUBJECTS {
         eprintln!("sizes: {program}");
-        let peer = if is_gl { tool::apitrace()? } else { tool::gfxreconstruct_recording()? };
+        let peer = api.map_or_else(tool::gfxreconstruct_recording, tool::apitrace)?;
         let sizes = |tool: &tool::Tool, is_ours: bool| {
             let run = |length: u32| {
                 let mut command = (tool.launch)("sh".as_ref(), &bench.capture);

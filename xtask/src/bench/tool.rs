@@ -78,7 +78,8 @@ pub fn gfxreconstruct_recording() -> Result<Tool> {
     })
 }
 
-pub fn apitrace() -> Result<Tool> {
+/// `api` is `gl` for GLX, or `egl`.
+pub fn apitrace(api: &'static str) -> Result<Tool> {
     // apitrace does not know its own version.
     let version = process::run(Command::new("dpkg-query").args(["--show", "--showformat=${Version}", "apitrace"]));
     let version = version.context("the benchmark needs Debian's apitrace")?.output;
@@ -86,9 +87,9 @@ pub fn apitrace() -> Result<Tool> {
         name: "apitrace",
         version: version.split(['+', '-']).next().map(String::from),
         peer: None,
-        launch: Box::new(|program, capture| {
+        launch: Box::new(move |program, capture| {
             let mut command = Command::new("apitrace");
-            command.args(["trace", "--output"]).arg(capture).arg(program);
+            command.args(["trace", "--api", api, "--output"]).arg(capture).arg(program);
             command
         }),
         replay: None,
