@@ -72,6 +72,7 @@ fn follow_calls(bytes: &[u8]) {
     let mut state = State::default();
     for (number, bytes) in Log::new(bytes).flatten() {
         let Some((command, layout)) = Command::from_number(number).zip(schema().command(number)) else { return };
+        promises::check_flat(number as u16, bytes);
         let arena = Arena::new();
         let shown = view(schema(), layout, bytes, First::Included, &VulkanNames);
         let decoded = decode(schema(), layout, bytes, First::Included, &mut KeepIds, &arena);

@@ -26,7 +26,7 @@ impl<'a> Records<'a> {
     pub fn at(files: &'a Files, frame: u32) -> Result<Self> {
         let keyframe = files.0[0].1.keyframe_for(frame);
         let reader = |(index, (file, outline)): (usize, &(File, Outline))| {
-            Reader::from_keyframe(file.try_clone()?, outline, keyframe.filter(|_| index == 0))
+            Reader::from_keyframe(file.try_clone()?, outline, keyframe.filter(|_| index == 0))?.reading_ahead()
         };
         let readers = files.0.iter().enumerate().rev().map(reader).collect::<Result<_, _>>().map_err(unreadable)?;
         let frame = keyframe.map_or(1, |keyframe| keyframe.frame);

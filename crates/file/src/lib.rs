@@ -11,6 +11,7 @@ mod record;
 pub mod runs;
 pub mod settings;
 pub mod spool;
+mod unpack;
 mod writer;
 
 pub use attachments::{Attacher, Attachments, MAX_ATTACHMENT_BYTES};

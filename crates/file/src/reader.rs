@@ -1,27 +1,24 @@
-//! Reads a capture's records in order, holding one chunk at a time.
+//! Reads a capture's records in order.
 
-use crate::chunk::{self, Chunk, Kind};
+use crate::chunk::{self, Chunk};
 use crate::record::Fragment;
+use crate::unpack::{Chunks, Unpacker};
 use crate::{Error, Head, Keyframe, Outline, Record};
 use std::collections::HashMap;
 use std::fs::File;
 use std::sync::Arc;
-use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
 
 const MAX_RECORD_BYTES: usize = 1 << 30;
 
 pub struct Reader {
     file: File,
     end: u64,
-    next_chunk: u64,
+    chunks: Chunks,
     chunk_offset: u64,
-    decoder: Decoder<'static>,
     stored: Vec<u8>,
     raw: Vec<u8>,
     consumed: usize,
     joined: Vec<u8>,
-    /// Only the keyframe that reading starts at is read. Later ones repeat what the calls have built.
-    in_first_keyframe: bool,
     blobs: Arc<HashMap<u128, u64>>,
     from_blobs: Vec<u8>,
     /// Leaves out the bodies of contents that are stored as blobs.
@@ -36,21 +33,25 @@ impl Reader {
 
     /// With no keyframe, reads the calls alone.
     pub fn from_keyframe(file: File, outline: &Outline, keyframe: Option<Keyframe>) -> Result<Self, Error> {
+        let start = keyframe.map_or(chunk::FILE_HEADER_BYTES, |keyframe| keyframe.offset);
         Ok(Reader {
-            in_first_keyframe: keyframe.is_some(),
+            chunks: Chunks::Here(Unpacker::new(file.try_clone()?, start..outline.readable_bytes, keyframe.is_some())?),
             blobs: Arc::clone(&outline.blobs),
             from_blobs: Vec::new(),
             skips_contents: false,
             file,
             end: outline.readable_bytes,
-            next_chunk: keyframe.map_or(chunk::FILE_HEADER_BYTES, |keyframe| keyframe.offset),
             chunk_offset: 0,
-            decoder: Decoder::new()?,
             stored: Vec::new(),
             raw: Vec::new(),
             consumed: 0,
             joined: Vec::new(),
         })
+    }
+
+    /// Has another thread decompress the next few chunks meanwhile.
+    pub fn reading_ahead(self) -> Result<Self, Error> {
+        Ok(Reader { chunks: self.chunks.ahead()?, ..self })
     }
 
     /// The next record other than a fact. A record that the file's end cuts short is left out.
@@ -70,9 +71,9 @@ impl Reader {
     /// Whether a record is left.
     pub fn has_more(&mut self) -> Result<bool, Error> {
         while self.consumed == self.raw.len() {
-            if !self.load_chunk()? {
-                return Ok(false);
-            }
+            self.consumed = 0;
+            let Some(next) = self.chunks.next(std::mem::take(&mut self.raw))? else { return Ok(false) };
+            (self.chunk_offset, self.raw) = next;
         }
         Ok(true)
     }
@@ -127,32 +128,5 @@ impl Reader {
 
     fn damaged(&self, cause: impl ToString) -> Error {
         Error::Damaged { offset: self.chunk_offset, cause: cause.to_string() }
-    }
-
-    fn load_chunk(&mut self) -> Result<bool, Error> {
-        let Some(chunk) = Chunk::at(&self.file, self.next_chunk, self.end)? else { return Ok(false) };
-        (self.chunk_offset, self.next_chunk, self.consumed) = (chunk.offset, chunk.end(), 0);
-        self.raw.clear();
-        match chunk.header.kind {
-            Kind::KeyframeEnd => {
-                self.in_first_keyframe = false;
-                return Ok(true);
-            }
-            Kind::KeyframeStart | Kind::KeyframeMore if !self.in_first_keyframe => return Ok(true),
-            Kind::Fact | Kind::End | Kind::Blob | Kind::Attachment => return Ok(true),
-            Kind::Start | Kind::KeyframeStart => self.decoder.reinit()?,
-            Kind::More | Kind::KeyframeMore => {}
-        }
-        chunk.read_payload(&self.file, &mut self.stored)?;
-        let raw_bytes = chunk.header.raw_bytes as usize;
-        self.raw.reserve_exact(raw_bytes + 1);
-        let (mut input, mut output) = (InBuffer::around(&self.stored), OutBuffer::around(&mut self.raw));
-        while input.pos() < self.stored.len() && output.pos() <= raw_bytes {
-            self.decoder.run(&mut input, &mut output).map_err(|cause| chunk.damaged(cause))?;
-        }
-        if output.pos() != raw_bytes {
-            return Err(chunk.damaged("a chunk does not decompress to its stated size"));
-        }
-        Ok(true)
     }
 }

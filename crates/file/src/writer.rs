@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
+use std::sync::{Mutex, PoisonError};
 use zstd::stream::raw::{CParameter, Encoder, InBuffer, Operation, OutBuffer};
 
 const CHUNK_BYTES: usize = 4 << 20;
@@ -18,6 +19,7 @@ const THOROUGH_LEVEL: i32 = 9;
 const THOROUGH_WINDOW_LOG: u32 = 27;
 /// In a keyframe, bodies of at least this size are stored as blobs of at most that size.
 const BLOB_BYTES: std::ops::Range<usize> = 4 << 10..4 << 20;
+const MOST_COMPRESSING_THREADS: usize = 8;
 
 pub struct Writer {
     file: File,
@@ -105,6 +107,43 @@ impl Writer {
         }
     }
 
+    /// Writes a whole keyframe. Up to half of the cores compress its contents, since later records wait behind it.
+    pub fn write_keyframe(&mut self, records: Vec<(Head, Vec<u8>)>) -> io::Result<()> {
+        let mut records = records.into_iter();
+        records.next().map_or(Ok(()), |(head, body)| self.write(&head, &body))?;
+        let large = records.as_slice().iter().filter(|(_, body)| body.len() >= BLOB_BYTES.start);
+        let pieces: Vec<&[u8]> = large.flat_map(|(_, body)| body.chunks(BLOB_BYTES.end)).collect();
+        let worthwhile = pieces.iter().map(|piece| piece.len()).sum::<usize>() / BLOB_BYTES.end;
+        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() / 2);
+        if let threads @ 2.. = threads.min(worthwhile).min(MOST_COMPRESSING_THREADS) {
+            self.store_blobs(&pieces, threads)?;
+        }
+        records.try_for_each(|(head, body)| self.write(&head, &body))
+    }
+
+    fn store_blobs(&mut self, pieces: &[&[u8]], threads: usize) -> io::Result<()> {
+        let shared = Mutex::new((self, pieces.iter()));
+        let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let work = || {
+            for bytes in std::iter::from_fn(|| lock().1.next()) {
+                let hash = blob_hash(bytes);
+                if lock().0.is_new_blob(hash) {
+                    let payload = blob_payload(hash, bytes)?;
+                    lock().0.append(Kind::Blob, &payload, bytes.len())?;
+                }
+            }
+            Ok(())
+        };
+        std::thread::scope(|scope| {
+            // A thread that cannot start leaves its share to the others.
+            let others: Vec<_> =
+                (1..threads).flat_map(|_| std::thread::Builder::new().spawn_scoped(scope, work)).collect();
+            let joined =
+                others.into_iter().map(|other| other.join().map_err(|_| io::Error::other("an internal error"))?);
+            std::iter::once(work()).chain(joined).fold(Ok(()), io::Result::and)
+        })
+    }
+
     /// A keyframe and the calls after it must each be readable without what came before.
     fn restart(&mut self, in_keyframe: bool) -> io::Result<()> {
         self.flush()?;
@@ -112,14 +151,14 @@ impl Writer {
         self.encoder.reinit()
     }
 
+    fn is_new_blob(&mut self, hash: u128) -> bool {
+        self.blobs.as_mut().is_some_and(|blobs| blobs.insert(hash))
+    }
+
     fn store_blob(&mut self, bytes: &[u8]) -> io::Result<u128> {
-        let hash = twox_hash::XxHash3_128::oneshot(bytes);
-        if self.blobs.as_mut().is_some_and(|blobs| blobs.insert(hash)) {
-            self.append(
-                Kind::Blob,
-                &[hash.to_le_bytes().as_slice(), &zstd::bulk::compress(bytes, LEVEL)?].concat(),
-                bytes.len(),
-            )?;
+        let hash = blob_hash(bytes);
+        if self.is_new_blob(hash) {
+            self.append(Kind::Blob, &blob_payload(hash, bytes)?, bytes.len())?;
         }
         Ok(hash)
     }
@@ -205,4 +244,12 @@ impl Writer {
         self.position += if kind.is_in_stream() { raw_bytes.into() } else { 0 };
         Ok(())
     }
+}
+
+fn blob_hash(bytes: &[u8]) -> u128 {
+    twox_hash::XxHash3_128::oneshot(bytes)
+}
+
+fn blob_payload(hash: u128, bytes: &[u8]) -> io::Result<Vec<u8>> {
+    Ok([hash.to_le_bytes().as_slice(), &zstd::bulk::compress(bytes, LEVEL)?].concat())
 }

@@ -40,12 +40,18 @@ impl Table {
         (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize & (self.0.len() - 1)
     }
 
+    #[inline(always)]
+    fn slot(&self, index: usize) -> &Slot {
+        // SAFETY: the table's length is a power of two.
+        unsafe { self.0.get_unchecked(index & (self.0.len() - 1)) }
+    }
+
     /// The place of `key`, or of the empty slot where it would go.
     #[inline(always)]
     fn find(&self, key: u64) -> (usize, bool) {
         let mut index = self.home(key);
         loop {
-            match self.0[index].key.load(Acquire) {
+            match self.slot(index).key.load(Acquire) {
                 found if found == key => return (index, key != 0),
                 0 => return (index, false),
                 _ => index = (index + 1) & (self.0.len() - 1),
@@ -71,19 +77,19 @@ impl HandleMap {
         HandleMap { sequence: AtomicU64::new(0), current: AtomicPtr::new(std::ptr::null_mut()), owned }
     }
 
-    /// Most keys are in their first slot, and finding those takes so little code that it is inlined.
     #[inline(always)]
     pub fn get(&self, key: u64) -> Option<u64> {
-        let before = self.sequence.load(Acquire);
-        let table = self.table()?;
-        // SAFETY: a home is less than the table's length, which is a power of two.
-        let slot = unsafe { table.0.get_unchecked(table.home(key)) };
-        let (found, value) = (slot.key.load(Acquire), slot.value.load(Relaxed));
+        self.try_get(key).or_else(|| self.search(key))
+    }
+
+    /// Also gives nothing while another thread moves entries. It makes no call, so its caller saves no registers.
+    #[inline(always)]
+    pub fn try_get(&self, key: u64) -> Option<u64> {
+        let (before, table) = (self.sequence.load(Acquire), self.table()?);
+        let (index, true) = table.find(key) else { return None };
+        let value = table.slot(index).value.load(Relaxed);
         fence(Acquire);
-        if found == key && self.sequence.load(Relaxed) == before & !1 {
-            return (key != 0).then_some(value);
-        }
-        self.search(key)
+        (self.sequence.load(Relaxed) == before & !1).then_some(value)
     }
 
     #[cold]

@@ -58,9 +58,7 @@ pub fn run(shared: &Shared, settings: &Settings) -> io::Result<()> {
                 spool.begin_segment();
             }
             Some(Order::Keyframe(records)) => {
-                if let Some(writer) = &mut open {
-                    records.into_iter().try_for_each(|(head, body)| writer.write(&head, &body))?;
-                }
+                open.as_mut().map_or(Ok(()), |writer| writer.write_keyframe(records))?;
                 shared.saving_keyframe.store(false, Release);
             }
             Some(ending @ (Order::Close | Order::Discard)) => {

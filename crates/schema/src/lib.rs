@@ -16,7 +16,7 @@ pub use bumpalo::Bump as Arena;
 pub use decode::{Created, Decoded, Handles, KeepIds, decode};
 pub use definition::{Definition, Element, Length, Member, Shape};
 pub use encode::{Scope, Source, Span, encode};
-pub use flat::{Flat, Scalar};
+pub use flat::{FlatReader, FlatRoom, FlatWriter, Scalar};
 pub use table::{Layout, Schema};
 pub use view::{Names, show_bytes, show_float, show_value, view};
 pub use walk::walk;

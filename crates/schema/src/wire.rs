@@ -16,6 +16,11 @@ pub fn put_signed(out: &mut Vec<u8>, value: i64) {
     put(out, ((value << 1) ^ (value >> 63)) as u64);
 }
 
+#[inline(always)]
+pub(crate) fn signed(stored: u64) -> i64 {
+    (stored >> 1) as i64 ^ -((stored & 1) as i64)
+}
+
 /// Appends what `write` writes, behind its length.
 #[inline(always)]
 pub fn put_prefixed(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
@@ -44,21 +49,26 @@ pub struct Cursor<'a>(pub &'a [u8]);
 
 impl<'a> Cursor<'a> {
     #[inline(always)]
-    pub fn unsigned(&mut self) -> Result<u64, Malformed> {
+    pub(crate) fn number(&mut self) -> Option<u64> {
         let mut value = 0;
         for (position, &byte) in self.0.iter().enumerate().take(10) {
             value |= u64::from(byte & 0x7f) << (7 * position);
             if byte < 0x80 {
                 self.0 = &self.0[position + 1..];
-                return Ok(value);
+                return Some(value);
             }
         }
-        Err(malformed("a number is cut short or too long"))
+        None
+    }
+
+    #[inline(always)]
+    pub fn unsigned(&mut self) -> Result<u64, Malformed> {
+        self.number().ok_or_else(|| malformed("a number is cut short or too long"))
     }
 
     #[inline(always)]
     pub fn signed(&mut self) -> Result<i64, Malformed> {
-        self.unsigned().map(|value| (value >> 1) as i64 ^ -((value & 1) as i64))
+        self.unsigned().map(signed)
     }
 
     #[inline(always)]

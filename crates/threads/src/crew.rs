@@ -1,4 +1,4 @@
-//! Threads that share large comparisons with the program's own, which would be waiting for them anyway.
+//! Threads that share large jobs with one that would be waiting for them anyway.
 
 use crate::{process_generation, spawn};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
@@ -22,7 +22,15 @@ fn pool() -> Option<&'static ThreadPool> {
 
 /// Makes the pieces `0..count`, and gives them in that order.
 pub fn share<T: Send + Sync>(count: usize, make: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let wanted = count.saturating_sub(1) / PIECES_FOR_A_HELPER;
+    with_helpers(count.saturating_sub(1) / PIECES_FOR_A_HELPER, count, make)
+}
+
+/// As [`share`], for pieces that are each worth a thread.
+pub fn spread<T: Send + Sync>(count: usize, make: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    with_helpers(count.saturating_sub(1), count, make)
+}
+
+fn with_helpers<T: Send + Sync>(wanted: usize, count: usize, make: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let Some(pool) = (wanted > 0).then(pool).flatten() else { return (0..count).map(make).collect() };
     let (pieces, next) = ((0..count).map(|_| OnceLock::new()).collect::<Vec<_>>(), AtomicUsize::new(0));
     let work = || {

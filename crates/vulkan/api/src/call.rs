@@ -2,7 +2,7 @@
 
 use crate::{Arguments, Command, HandleKind, Id, Rule, Typed};
 use framelens_schema::{
-    Arena, Created, Definition, Element, First, Handles, Layout, Malformed, Schema, Scope, Source, Span,
+    Arena, Created, Definition, Element, First, FlatRoom, Handles, Layout, Malformed, Schema, Scope, Source, Span,
 };
 use std::marker::PhantomData;
 use std::sync::LazyLock;
@@ -61,6 +61,14 @@ impl<'a> Call<'a> {
         let framelens_schema::Decoded { arguments, created, measured } =
             framelens_schema::decode(schema, layout, bytes, first, handles, arena)?;
         Ok(Call { command, number, arguments, created, measured, lifetime: PhantomData })
+    }
+
+    /// A command of a log, as [`Call::decode`] would give it, if it is one of those that have a short way.
+    #[inline(always)]
+    pub fn decode_flat(number: u16, bytes: &[u8], handles: &mut impl Handles, room: &'a mut FlatRoom) -> Option<Self> {
+        let command = Command::from_number(number.into())?;
+        let arguments = command.read_flat(bytes, handles, room)?;
+        Some(Call { command, number, arguments, created: Vec::new(), measured: Vec::new(), lifetime: PhantomData })
     }
 
     #[inline]

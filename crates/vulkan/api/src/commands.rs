@@ -1,7 +1,7 @@
 //! What each line of the generated command list stands for.
 
 use crate::{Dispatch, HandleKind, vk};
-use framelens_schema::{Flat, Scalar};
+use framelens_schema::{FlatReader, FlatRoom, FlatWriter, Handles, Scalar};
 use std::ffi::{c_char, c_void};
 
 /// What a command is called on.
@@ -18,15 +18,22 @@ pub enum Level {
 /// A command's parameters, laid out as the schema says.
 pub trait Arguments: Copy {
     const COMMAND: Command;
-    /// Whether a command buffer records it, and [`Arguments::write_flat`] has all its fields.
+    /// Whether a command buffer records it, and the flat functions have all its fields.
     const IS_FLAT: bool = false;
     type Output: Returned;
 
-    /// Writes the arguments after the first.
+    /// Appends the command to a log by the short way, if it can.
     ///
     /// # Safety
     /// The arguments are valid for the command.
-    unsafe fn write_flat(&self, _out: &mut Flat<impl Fn(u16, u64) -> u64>) {}
+    unsafe fn write_flat(&self, _log: &mut Vec<u8>, _number: u16, _id: impl Fn(u16, u64) -> Option<u64>) -> Option<()> {
+        None
+    }
+
+    /// The arguments after the first, from a command in a log, by the short way.
+    fn read_flat(_bytes: &[u8], _handles: &mut impl Handles, _room: &mut FlatRoom) -> Option<*mut Self> {
+        None
+    }
 
     /// # Safety
     /// `function` is this command in a driver or layer, and the arguments are valid for it.
@@ -97,12 +104,37 @@ macro_rules! commands {
 
                         #[inline(always)]
                         #[allow(unused_variables, reason = "some commands have no fields")]
-                        unsafe fn write_flat(&self, out: &mut Flat<impl Fn(u16, u64) -> u64>) {
-                            $(out.field(
-                                Scalar::$scalar $((HandleKind::$kind as u16))?,
-                                (&raw const self.$field).cast(),
-                                None$(.or(Some(self.$count as usize)))?,
-                            );)*
+                        unsafe fn write_flat(
+                            &self,
+                            log: &mut Vec<u8>,
+                            number: u16,
+                            id: impl Fn(u16, u64) -> Option<u64>,
+                        ) -> Option<()> {
+                            const ARRAYS: &[&str] = &[$($(stringify!($count),)?)*];
+                            FlatWriter::append(log, (number, !ARRAYS.is_empty()), id, #[inline(always)] |out| {
+                                $(out.field(
+                                    Scalar::$scalar $((HandleKind::$kind as u16))?,
+                                    (&raw const self.$field).cast(),
+                                    None$(.or(Some(self.$count as usize)))?,
+                                )?;)*
+                                Some(())
+                            })
+                        }
+
+                        #[inline]
+                        #[allow(unused_variables, reason = "some commands have no fields")]
+                        fn read_flat(bytes: &[u8], handles: &mut impl Handles, room: &mut FlatRoom) -> Option<*mut Self> {
+                            // SAFETY: the fields are numbers, handles and pointers, in the forms that the generator states.
+                            unsafe {
+                                FlatReader::read(bytes, handles, room, |arguments: &mut Self, input| {
+                                    $(input.field(
+                                        Scalar::$scalar $((HandleKind::$kind as u16))?,
+                                        (&raw mut arguments.$field).cast(),
+                                        None$(.or(Some(arguments.$count as usize)))?,
+                                    )?;)*
+                                    Some(())
+                                })
+                            }
                         }
                     )?
 
@@ -174,12 +206,14 @@ macro_rules! commands {
             /// `arguments` are valid for the command.
             #[inline]
             pub unsafe fn flat_log(self, number: u16, arguments: *const u8) -> Option<Vec<u8>> {
-                unsafe fn of<A: Arguments>(number: u16, arguments: &A) -> Option<Vec<u8>> {
-                    let mut log = Vec::new();
-                    Flat::append(&mut log, number, |_, handle| handle, |out| arguments.write_flat(out));
-                    A::IS_FLAT.then_some(log)
-                }
-                match self { $(Command::$name => of(number, &*arguments.cast::<args::$name>())),* }
+                let (mut log, id) = (Vec::with_capacity(1 << 16), |_, handle| Some(handle));
+                match self { $(Command::$name => (*arguments.cast::<args::$name>()).write_flat(&mut log, number, id)),* }?;
+                Some(log)
+            }
+
+            #[inline(always)]
+            pub(crate) fn read_flat(self, bytes: &[u8], handles: &mut impl Handles, room: &mut FlatRoom) -> Option<*mut u8> {
+                match self { $(Command::$name => args::$name::read_flat(bytes, handles, room).map(<*mut _>::cast)),* }
             }
 
             #[cfg(test)]

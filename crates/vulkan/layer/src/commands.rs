@@ -6,13 +6,16 @@ use crate::ids::{Findings, Reading};
 use crate::rules::Rules;
 use framelens_file::Head;
 use framelens_recorder::{HandleMap, thread_number};
-use framelens_schema::{Arena, First, Flat, Malformed, Source, wire};
-use framelens_vulkan_api::{Arguments, Call, Command, HandleKind, Id, Raw, schema, slice, vk};
+use framelens_schema::{Arena, First, Malformed, Source, wire};
+use framelens_vulkan_api::{Arguments, Call, Command, HandleKind, Id, Raw, Returned, schema, slice, vk};
 use framelens_vulkan_state::Skimmed;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+
+/// The short way needs spare room in a log, and never makes any.
+const SPARE_BYTES: usize = 512;
 
 /// Aligned so that two threads' logs never share a cache line.
 #[repr(align(128))]
@@ -54,26 +57,31 @@ pub unsafe fn forget(handle: u64) {
     drop(ALL.remove(handle).map(|commands| Box::from_raw(commands as *mut CommandBuffer)));
 }
 
-/// Logs a command, and gives the next layer's function for it.
+/// Logs a command, and passes it on.
 #[inline(always)]
-pub unsafe fn record<A: Arguments>(number: u16, arguments: &A) -> *const c_void {
-    let start = std::ptr::from_ref(arguments).cast::<u8>();
+pub unsafe fn record<A: Arguments>(number: u16, arguments: &A) -> A::Output {
+    // This way calls nothing but the driver, and has nothing that could panic, short of running out of memory.
     if A::IS_FLAT
-        && let Some(commands) = find(start.cast::<u64>().read())
-        && let function = commands.device.flat_functions[usize::from(number)].load(Relaxed)
+        && let Some(commands) = ALL.try_get(std::ptr::from_ref(arguments).cast::<u64>().read())
+        && let CommandBuffer { device, log, skimmed, .. } = &mut *(commands as *mut CommandBuffer)
+        && let (function, start) = (device.flat_functions[usize::from(number)].load(Relaxed), log.len())
         && !function.is_null()
+        && arguments.write_flat(log, number, |kind, handle| device.ids.try_get(kind, handle)).is_some()
     {
-        commands.skimmed.note(A::COMMAND, commands.log.len());
-        // This way has nothing that could panic, short of running out of memory.
-        let ids = &commands.device.ids;
-        Flat::append(&mut commands.log, number, |kind, handle| ids.get(kind, handle), |out| arguments.write_flat(out));
-        return function;
+        skimmed.note(A::COMMAND, start);
+        return arguments.pass_to(function);
     }
-    // A copy lets the way above keep the arguments in registers.
-    let copy = *arguments;
-    record_any(number, (&raw const copy).cast())
+    record_slowly(number, *arguments)
 }
 
+/// Taking a copy lets the way above keep the arguments in registers.
+#[inline(never)]
+unsafe fn record_slowly<A: Arguments>(number: u16, arguments: A) -> A::Output {
+    let function = record_any(number, (&raw const arguments).cast());
+    if function.is_null() { Returned::from_number(0) } else { arguments.pass_to(function) }
+}
+
+/// Gives the next layer's function for the command.
 #[inline(never)]
 unsafe fn record_any(number: u16, arguments: *const u8) -> *const c_void {
     let handle = arguments.cast::<u64>().read();
@@ -110,7 +118,7 @@ pub unsafe fn begin_or_end(call: &Call) {
             recorder.arena.reset();
             // The recording takes the log, and the next one reuses the memory of the last.
             let last = recorder.state.recordings.remove(id).and_then(Arc::into_inner).map(|last| last.log);
-            let own = std::mem::replace(log, last.unwrap_or_else(|| Vec::with_capacity(log.len())));
+            let own = std::mem::replace(log, last.unwrap_or_else(|| Vec::with_capacity(log.capacity())));
             recorder.state.end_skimmed(*id, own, skimmed, &recorder.arena)
         });
     }
@@ -122,6 +130,7 @@ impl CommandBuffer {
         let schema = schema();
         let layout = schema.command(number.into()).expect("entry points have the schema's numbers");
         self.arena.reset();
+        self.log.reserve(SPARE_BYTES);
         self.skimmed.note_number(number.into(), self.log.len());
         let rules =
             Rules { owner: self.device.owner(), state: None, in_secondary: self.is_secondary, arena: &self.arena };

@@ -9,19 +9,19 @@ use framelens_vulkan_api::{HandleKind, Id, Raw, Rule, vk};
 use rustc_hash::FxHashMap;
 
 /// One map for each kind of handle. Two kinds, or two devices, may use the same values.
-pub struct Ids(Box<[HandleMap]>);
+pub struct Ids([HandleMap; HandleKind::ALL.len()]);
 
 impl Default for Ids {
     fn default() -> Self {
-        Ids(HandleKind::ALL.iter().map(|_| HandleMap::default()).collect())
+        Ids([const { HandleMap::new() }; _])
     }
 }
 
 impl Ids {
     /// For commands, which name only their device's objects.
     #[inline(always)]
-    pub fn get(&self, kind: u16, handle: u64) -> Id {
-        self.0.get(usize::from(kind)).and_then(|map| map.get(handle)).unwrap_or(0)
+    pub fn try_get(&self, kind: u16, handle: u64) -> Option<Id> {
+        self.0.get(usize::from(kind))?.try_get(handle)
     }
 }
 

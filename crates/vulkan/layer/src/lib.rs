@@ -30,8 +30,7 @@ impl Intercept for Layer {
     #[inline(always)]
     unsafe fn intercept<A: Arguments>(number: u16, arguments: &mut A) -> A::Output {
         if A::COMMAND.level() == Level::Recorded {
-            let function = commands::record(number, arguments);
-            return if function.is_null() { Returned::from_number(0) } else { arguments.pass_to(function) };
+            return commands::record(number, arguments);
         }
         Returned::from_number(route(&mut Call::new(number, arguments)))
     }

@@ -105,6 +105,23 @@ proptest! {
     }
 
     #[test]
+    fn the_flat_reader_takes_only_what_the_decoder_reads_the_same(
+        tape in vec(any::<u8>(), 0..2000),
+        (place, value) in (any::<Index>(), prop_oneof![0..4u8, any::<u8>()]),
+    ) {
+        let (links, mut taken) = (links(), 0);
+        for (index, layout) in commands().enumerate() {
+            let valid = Generator { tape: &tape[index.min(tape.len())..], links: &links }.call(layout, 1);
+            let mut changed = valid.clone();
+            changed.iter_mut().skip(place.index(valid.len() + 1)).take(1).for_each(|byte| *byte = value);
+            for bytes in [&valid, &changed, &[&valid[..], &[value]].concat()] {
+                taken += usize::from(promises::check_flat(layout.definition.command.unwrap(), bytes));
+            }
+        }
+        prop_assert!(taken > 50);
+    }
+
+    #[test]
     fn a_call_that_is_cut_or_extended_is_refused(tape in vec(any::<u8>(), 0..500), cut: Index, extra: u8) {
         let links = links();
         for command in commands() {

@@ -142,3 +142,15 @@ fn size_of_element(element: &Element) -> usize {
         Struct(name) => named(name).size,
     }
 }
+
+/// Whether the short way reads a command of a log. If so, it must agree with the decoder.
+pub fn check_flat(number: u16, bytes: &[u8]) -> bool {
+    use framelens_schema::{First, FlatRoom, KeepIds};
+    use framelens_vulkan_api::Call;
+    let (mut room, arena) = (FlatRoom::default(), Arena::new());
+    let Some(flat) = Call::decode_flat(number, bytes, &mut KeepIds, &mut room) else { return false };
+    let general = Call::decode(number, bytes, First::Omitted, &mut KeepIds, &arena).expect("the short way read it");
+    // SAFETY: both have just been decoded.
+    unsafe { assert_eq!(flat.to_record(), general.to_record(), "{}", flat.name()) };
+    true
+}

@@ -15,6 +15,7 @@ use std::rc::Rc;
 const MAX_COLOUR_ATTACHMENTS: u32 = 64;
 
 /// Makes a call, which must succeed.
+#[inline]
 pub unsafe fn pass(gpu: &Gpu, call: &Call) -> Result {
     match gpu.vk.pass(call) {
         Some(result) => Ok(check(vk::Result::from_number(result)).map(drop)?),

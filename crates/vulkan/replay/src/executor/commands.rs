@@ -1,19 +1,20 @@
 //! Gives a recording to the driver, when its command buffer is first submitted.
 
-use super::Executor;
 use super::calls::pass;
 use super::objects::Objects;
+use super::{Executor, Purpose};
 use crate::Result;
 use framelens_schema::wire::Log;
-use framelens_schema::{Arena, First, Handles, KeepIds, Malformed};
+use framelens_schema::{Arena, First, FlatRoom, Handles, KeepIds, Malformed};
+use framelens_threads::crew;
 use framelens_vulkan_api::{Call, Command, HandleKind, Id, Raw, Typed, chain, vk};
 use framelens_vulkan_driver::Gpu;
 use framelens_vulkan_state::Recording;
-use std::sync::{Arc, mpsc};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
-/// In bytes.
-const LONG_LOG: usize = 32 << 10;
-const BATCH_COMMANDS: usize = 512;
+/// Logs of so many bytes in all are worth waking other threads for.
+const LONG_LOGS: usize = 32 << 10;
 
 /// For inheritance info, whose framebuffer is only a hint and may be long gone.
 struct WithoutFramebuffers<'a>(&'a Objects);
@@ -41,41 +42,49 @@ unsafe fn decode<'a>(
     Ok(command)
 }
 
-/// Decoded commands, each with its bytes in the log.
-#[derive(Default)]
-struct Batch<'a> {
-    commands: Vec<(Call<'a>, &'a [u8])>,
-    arena: Arena,
+/// What any thread needs to record commands just as the program did.
+struct Scribe<'a> {
+    gpu: &'a Gpu,
+    objects: &'a Objects,
+    template_bind_points: &'a FxHashMap<Id, vk::PipelineBindPoint>,
 }
 
-// SAFETY: the commands point only into the arena, which goes with them.
-unsafe impl Send for Batch<'_> {}
-
-impl<'a> Batch<'a> {
-    unsafe fn fill(
-        &mut self,
-        entries: impl Iterator<Item = Result<(u64, &'a [u8]), Malformed>>,
-        objects: &Objects,
-        target: vk::CommandBuffer,
-    ) -> Result<(), Malformed> {
-        self.commands.clear();
-        self.arena.reset();
-        // What an arena holds stays in place when the arena moves.
-        let arena = &*std::ptr::from_ref(&self.arena);
-        for entry in entries {
-            let (number, bytes) = entry?;
-            self.commands.push((decode(objects, number as u16, bytes, target, arena)?, bytes));
-        }
-        Ok(())
-    }
+struct Unrecorded {
+    pool: Id,
+    target: vk::CommandBuffer,
+    recording: Arc<Recording>,
 }
 
 impl Executor<'_> {
-    pub(super) unsafe fn record_once(&mut self, gpu: &Gpu, id: Id, recording: &Arc<Recording>) -> Result {
-        if !self.recorded.insert(id) {
-            return Ok(());
+    /// Gives the driver those recordings of these command buffers, and of their secondaries, that it lacks.
+    pub(super) unsafe fn record_once(&mut self, gpu: &Gpu, recordings: &[(Id, Arc<Recording>)]) -> Result {
+        let is_plain = self.elsewhere.is_none()
+            && self.restored_results.is_empty()
+            && !matches!(self.purpose, Purpose::Validate(_));
+        if is_plain {
+            let mut all = Vec::new();
+            recordings.iter().try_for_each(|(id, recording)| self.find_unrecorded(*id, recording, &mut all))?;
+            return self.scribe(gpu).record_all(all);
         }
-        self.record_into(gpu, self.command_buffer(id)?, id, recording)
+        for (id, recording) in recordings {
+            if self.recorded.insert(*id) {
+                self.record_into(gpu, self.command_buffer(*id)?, *id, recording)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn find_unrecorded(&mut self, id: Id, recording: &Arc<Recording>, all: &mut Vec<Unrecorded>) -> Result {
+        if self.recorded.insert(id) {
+            recording.secondaries.iter().try_for_each(|inner| self.find_unrecorded(inner.id, &inner.recording, all))?;
+            let pool = self.state.object(id).map_or(0, |object| object.parent);
+            all.push(Unrecorded { pool, target: self.command_buffer(id)?, recording: Arc::clone(recording) });
+        }
+        Ok(())
+    }
+
+    fn scribe<'a>(&'a self, gpu: &'a Gpu) -> Scribe<'a> {
+        Scribe { gpu, objects: &self.objects, template_bind_points: &self.template_bind_points }
     }
 
     pub(super) unsafe fn record_into(
@@ -85,11 +94,8 @@ impl Executor<'_> {
         id: Id,
         recording: &Recording,
     ) -> Result {
-        recording.secondaries.iter().try_for_each(|inner| self.record_once(gpu, inner.id, &inner.recording))?;
-        let is_plain = self.elsewhere.is_none() && self.restored_results.is_empty() && self.wanted().is_some();
-        if is_plain && recording.log.len() >= LONG_LOG {
-            return self.record_long(gpu, target, &recording.log);
-        }
+        let secondaries = recording.secondaries.iter().map(|inner| (inner.id, Arc::clone(&inner.recording)));
+        self.record_once(gpu, &secondaries.collect::<Vec<_>>())?;
         let mut arena = Arena::new();
         for entry in Log::new(&recording.log) {
             arena.reset();
@@ -100,32 +106,6 @@ impl Executor<'_> {
             self.record_command(gpu, &mut command, bytes, &arena)?;
         }
         Ok(())
-    }
-
-    /// Decoding takes about as long as the driver does, so another thread does it meanwhile.
-    unsafe fn record_long(&self, gpu: &Gpu, target: vk::CommandBuffer, log: &[u8]) -> Result {
-        let ((decoded, batches), (used, spares)) = (mpsc::sync_channel(4), mpsc::channel::<Batch>());
-        let (objects, target) = (&self.objects, target.raw());
-        std::thread::scope(|scope| {
-            scope.spawn(move || {
-                let mut entries = Log::new(log).peekable();
-                while entries.peek().is_some() {
-                    let mut batch = spares.try_recv().unwrap_or_default();
-                    let filled = batch.fill(entries.by_ref().take(BATCH_COMMANDS), objects, Raw::of(target));
-                    if decoded.send(filled.map(|()| batch)).is_err() {
-                        break;
-                    }
-                }
-            });
-            for batch in batches {
-                let mut batch: Batch = batch?;
-                for (command, bytes) in &mut batch.commands {
-                    self.record_plainly(gpu, command, bytes, &batch.arena)?;
-                }
-                let _ = used.send(batch);
-            }
-            Ok(())
-        })
     }
 
     fn command_buffer(&self, id: Id) -> Result<vk::CommandBuffer, Malformed> {
@@ -149,19 +129,51 @@ impl Executor<'_> {
             elsewhere.fit.drop_idle_bits(command);
             elsewhere.queues.amend_command(command);
         }
-        self.record_plainly(gpu, command, bytes, arena)?;
+        self.scribe(gpu).record(command, bytes, arena)?;
         let uses_results = matches!(command.command, Command::CmdResetQueryPool | Command::CmdCopyQueryPoolResults);
         if uses_results && !self.restored_results.is_empty() {
             self.patch_results(gpu, command, bytes, arena)?;
         }
         Ok(())
     }
+}
+
+impl Scribe<'_> {
+    /// Secondaries come before what runs them. Only one thread at a time may use a pool.
+    unsafe fn record_all(&self, mut all: Vec<Unrecorded>) -> Result {
+        all.sort_by_key(|one| (one.recording.nesting, one.pool));
+        for level in all.chunk_by(|a, b| a.recording.nesting == b.recording.nesting) {
+            let record = |list: &[Unrecorded]| list.iter().try_for_each(|one| self.record_log(one));
+            if level.iter().map(|one| one.recording.log.len()).sum::<usize>() < LONG_LOGS {
+                record(level)?;
+            } else {
+                let pools: Vec<_> = level.chunk_by(|a, b| a.pool == b.pool).collect();
+                crew::spread(pools.len(), |pool| record(pools[pool])).into_iter().collect::<Result>()?;
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn record_log(&self, &Unrecorded { target, ref recording, .. }: &Unrecorded) -> Result {
+        let (mut arena, mut room) = (Arena::new(), FlatRoom::default());
+        for entry in Log::new(&recording.log) {
+            let (number, bytes) = entry?;
+            if let Some(mut command) = Call::decode_flat(number as u16, bytes, &mut { self.objects }, &mut room) {
+                command.set_receiver(target.raw());
+                pass(self.gpu, &command)?;
+            } else {
+                arena.reset();
+                self.record(&mut decode(self.objects, number as u16, bytes, target, &arena)?, bytes, &arena)?;
+            }
+        }
+        Ok(())
+    }
 
     #[inline]
-    unsafe fn record_plainly(&self, gpu: &Gpu, command: &mut Call, bytes: &[u8], arena: &Arena) -> Result {
+    unsafe fn record(&self, command: &mut Call, bytes: &[u8], arena: &Arena) -> Result {
         match command.typed() {
             Typed::CmdPushDescriptorSetWithTemplate(_) | Typed::CmdPushDescriptorSetWithTemplate2(_) => {
-                return self.push_writes(gpu, command, bytes, arena);
+                return self.push_writes(command, bytes, arena);
             }
             Typed::BeginCommandBuffer(a) => {
                 let inherited = (*a.begin_info).inheritance_info;
@@ -174,11 +186,11 @@ impl Executor<'_> {
             }
             _ => {}
         }
-        pass(gpu, command)
+        pass(self.gpu, command)
     }
 
     /// A push through a template was recorded as plain writes.
-    unsafe fn push_writes(&self, gpu: &Gpu, command: &mut Call, bytes: &[u8], arena: &Arena) -> Result {
+    unsafe fn push_writes(&self, command: &mut Call, bytes: &[u8], arena: &Arena) -> Result {
         let parts = |call: &mut Call| match call.typed() {
             Typed::CmdPushDescriptorSetWithTemplate(a) => (a.descriptor_update_template, a.layout, a.set, a.data),
             Typed::CmdPushDescriptorSetWithTemplate2(a) => {
@@ -193,7 +205,7 @@ impl Executor<'_> {
             .get(&template.raw())
             .ok_or_else(|| Malformed("a push names no template".into()))?;
         let ((_, layout, set, writes), target) = (parts(command), Raw::of(command.receiver()));
-        gpu.vk.cmd_push_descriptor_set(target, bind_point, layout, set, command.measured[0] as u32, writes.cast());
+        self.gpu.vk.cmd_push_descriptor_set(target, bind_point, layout, set, command.measured[0] as u32, writes.cast());
         Ok(())
     }
 }

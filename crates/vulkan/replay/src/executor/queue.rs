@@ -20,6 +20,7 @@ impl Executor<'_> {
         for (index, &own) in edited.iter().enumerate() {
             amend::set_command_buffers(&mut real, index, |list| *list = vec![own], arena);
         }
+        let mut unchanged = Vec::new();
         for (index, batch) in submit.batches.iter().enumerate().skip(edited.len()) {
             for (position, &id) in batch.command_buffers.iter().enumerate() {
                 match self.state.recordings.get(&id).cloned() {
@@ -28,11 +29,12 @@ impl Executor<'_> {
                         self.record_into(&gpu, own, id, &recording)?;
                         amend::set_command_buffers(&mut real, index, |list| list[position] = own, arena);
                     }
-                    Some(recording) => self.record_once(&gpu, id, &recording)?,
+                    Some(recording) => unchanged.push((id, recording)),
                     None => {}
                 }
             }
         }
+        self.record_once(&gpu, &unchanged)?;
         for index in (0..submit.batches.len()).filter(|&index| !submit.batches[index].command_buffers.is_empty()) {
             if let Some([start, stop]) = self.stopwatch(submit.queue)? {
                 amend::set_command_buffers(
