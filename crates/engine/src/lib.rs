@@ -12,7 +12,7 @@ pub use calls::CallList;
 pub use files::Files;
 pub use records::{Placed, Records};
 pub use requests::Engine;
-pub use trimmed::{CHECKSUM_LAG, TrimmedFile};
+pub use trimmed::{CHECKSUM_LAG, Excerpt, NewKeyframe, TrimmedFile};
 
 use framelens_query::{Failure, FailureKind};
 

@@ -10,17 +10,16 @@ mod write;
 use crate::Result;
 use crate::capture::Capture;
 use crate::executor::Executor;
-use framelens_engine::Job;
+use framelens_engine::{Excerpt, Job, NewKeyframe};
 use framelens_file::Head;
 use framelens_query::{FrameRange, Reply, Trim};
-use source::{NewKeyframe, Source};
 
 pub fn run(mut job: Job, frames: FrameRange, request: &Trim) -> Result {
     let is_there = framelens_engine::Records::at(job.files, frames.first)?.frame() >= frames.first;
     // SAFETY: a replay process has one thread that uses GL.
     let keyframe = if is_there { None } else { unsafe { keyframe_at(&mut job, frames.first) }? };
-    let source = Source { files: job.files, frames, keyframe, whole_tail: request.whole_tail };
-    write::capture(&source, &reach::of(&source)?, request.output.as_ref())
+    let excerpt = Excerpt { files: job.files, frames, keyframe, whole_tail: request.whole_tail };
+    write::capture(&excerpt, &reach::of(&excerpt)?, request.output.as_ref())
 }
 
 /// Nothing if another thread was inside `glBegin` or `glNewList`. The calls before the frame are then kept.

@@ -3,8 +3,9 @@
 //! What the frames name is reached, and so is what the contexts start with bound. The calls that make a reached
 //! object name others in turn.
 
-use super::source::Source;
+use super::source;
 use crate::{Result, malformed};
+use framelens_engine::Excerpt;
 use framelens_file::Head;
 use framelens_gl_api::{Call, Command, Effect, Kind};
 use framelens_gl_state::Key;
@@ -16,9 +17,9 @@ fn is_passive(command: Command) -> bool {
 }
 
 /// The objects' ids, with zero for what is always needed.
-pub fn of(source: &Source) -> Result<FxHashSet<u64>> {
+pub fn of(excerpt: &Excerpt) -> Result<FxHashSet<u64>> {
     let mut edges: FxHashMap<u64, FxHashSet<u64>> = FxHashMap::default();
-    source.each(|item| {
+    source::each(excerpt, |item| {
         let (&Head::Commands { owner, .. }, described) = (item.head, Key::of_id(item.about)) else { return Ok(()) };
         let id = |(kind, name)| item.state.key(owner, kind, name).id();
         match described {

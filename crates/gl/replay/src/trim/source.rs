@@ -2,29 +2,10 @@
 
 use crate::capture::Capture;
 use crate::{Result, malformed};
-use framelens_engine::CHECKSUM_LAG;
-use framelens_engine::{Files, Placed};
+use framelens_engine::{CHECKSUM_LAG, Excerpt, NewKeyframe, Placed};
 use framelens_file::{Head, Record};
 use framelens_gl_api::{Call, Command};
 use framelens_gl_state::State;
-use framelens_query::FrameRange;
-
-pub struct NewKeyframe {
-    /// The driver that took it, if that is not the program's.
-    pub other_device: Option<String>,
-    pub records: Vec<(Head, Vec<u8>)>,
-    pub lacks: Vec<String>,
-    /// How many of the capture's records it stands for.
-    pub replaced: u64,
-}
-
-pub struct Source<'a> {
-    pub files: &'a Files,
-    pub frames: FrameRange,
-    pub keyframe: Option<NewKeyframe>,
-    /// Keep everything after the last frame.
-    pub whole_tail: bool,
-}
 
 pub struct Item<'a> {
     /// It comes before the first frame, and so goes into the keyframe.
@@ -89,26 +70,24 @@ fn is_comparison(command: Command) -> bool {
     matches!(command, Command::AddedPicture | Command::AddedReadback | Command::AddedBufferReadback)
 }
 
-impl Source<'_> {
-    pub fn each(&self, mut visit: impl FnMut(Item) -> Result) -> Result {
-        let (mut capture, mut follower) = (Capture::at(self.files, self.frames.first)?, Follower::default());
-        if let Some(NewKeyframe { records, replaced, .. }) = &self.keyframe {
-            records.iter().try_for_each(|(head, body)| follower.follow(true, head, body, &mut visit))?;
-            (0..*replaced).try_for_each(|_| capture.next().map(drop))?;
-        }
-        // What follows the capture's last frame belongs to it.
-        let keeps_tail = self.whole_tail || self.frames.last >= self.files.frames().last;
-        while let Some(Placed { record: Record { head, body }, frame, in_keyframe }) = capture.next()? {
-            let (is_before, beyond) =
-                (in_keyframe || frame < self.frames.first, frame.saturating_sub(self.frames.last));
-            match head {
-                // Checksums follow their pictures at a distance.
-                _ if beyond > CHECKSUM_LAG => break,
-                Head::FrameEnd { .. } if is_before || beyond > 0 => {}
-                Head::Commands { .. } | Head::About { .. } if beyond > 0 && !keeps_tail => {}
-                _ => follower.follow(is_before, &head, body, &mut visit)?,
-            }
-        }
-        Ok(())
+pub fn each(excerpt: &Excerpt, mut visit: impl FnMut(Item) -> Result) -> Result {
+    let (mut capture, mut follower) = (Capture::at(excerpt.files, excerpt.frames.first)?, Follower::default());
+    if let Some(NewKeyframe { records, replaced, .. }) = &excerpt.keyframe {
+        records.iter().try_for_each(|(head, body)| follower.follow(true, head, body, &mut visit))?;
+        (0..*replaced).try_for_each(|_| capture.next().map(drop))?;
     }
+    // What follows the capture's last frame belongs to it.
+    let keeps_tail = excerpt.whole_tail || excerpt.frames.last >= excerpt.files.frames().last;
+    while let Some(Placed { record: Record { head, body }, frame, in_keyframe }) = capture.next()? {
+        let (is_before, beyond) =
+            (in_keyframe || frame < excerpt.frames.first, frame.saturating_sub(excerpt.frames.last));
+        match head {
+            // Checksums follow their pictures at a distance.
+            _ if beyond > CHECKSUM_LAG => break,
+            Head::FrameEnd { .. } if is_before || beyond > 0 => {}
+            Head::Commands { .. } | Head::About { .. } if beyond > 0 && !keeps_tail => {}
+            _ => follower.follow(is_before, &head, body, &mut visit)?,
+        }
+    }
+    Ok(())
 }

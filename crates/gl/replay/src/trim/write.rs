@@ -1,9 +1,9 @@
 //! Writes the reachable records of a range.
 
-use super::source::{Item, Source};
+use super::source::{self, Item};
 use crate::Result;
-use framelens_engine::TrimmedFile;
-use framelens_file::{Fact, Head};
+use framelens_engine::{Excerpt, TrimmedFile};
+use framelens_file::Head;
 use framelens_gl_api::{Call, Command, definitions};
 use rustc_hash::FxHashSet;
 use std::path::Path;
@@ -14,18 +14,10 @@ struct Output {
     pictures: FxHashSet<u64>,
 }
 
-pub fn capture(source: &Source, reached: &FxHashSet<u64>, path: &Path) -> Result {
-    let lacks = source.keyframe.iter().flat_map(|keyframe| &keyframe.lacks).cloned().map(Fact::Unrecorded);
-    let trimmed_on = source.keyframe.iter().filter_map(|keyframe| keyframe.other_device.clone()).map(Fact::TrimmedOn);
-    let file = TrimmedFile::create(
-        path,
-        source.files.last(),
-        source.frames.first,
-        source.whole_tail,
-        lacks.chain(trimmed_on),
-    )?;
+pub fn capture(excerpt: &Excerpt, reached: &FxHashSet<u64>, path: &Path) -> Result {
+    let file = TrimmedFile::create(path, excerpt)?;
     let mut output = Output { file, defined: Default::default(), pictures: Default::default() };
-    source.each(|item| if reached.contains(&item.about) { output.add(item) } else { Ok(()) })?;
+    source::each(excerpt, |item| if reached.contains(&item.about) { output.add(item) } else { Ok(()) })?;
     output.file.finish()
 }
 

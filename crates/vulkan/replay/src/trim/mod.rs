@@ -10,17 +10,20 @@ mod write;
 use crate::Result;
 use crate::capture::Capture;
 use crate::executor::{Executor, Purpose, lend};
-use framelens_engine::Job;
+use framelens_engine::{Excerpt, Job, NewKeyframe};
 use framelens_query::{FrameRange, Trim};
-use source::Source;
+use framelens_vulkan_driver::keyframe::Keyframe;
 
 pub fn run(Job { files, device, replies, .. }: Job, frames: FrameRange, request: &Trim) -> Result {
     let mut capture = Capture::at(files, frames.first)?;
-    let (mut keyframe, mut other_device) = (None, None);
+    let mut keyframe = None;
     if capture.frame() < frames.first {
         let mut executor = Executor::new(&capture, frames.last, device.clone(), Purpose::Quiet, lend(replies))?;
-        (other_device, keyframe) = (executor.other_device(), executor.keyframe_at(&mut capture, frames.first)?);
+        let other_device = executor.other_device();
+        let taken = executor.keyframe_at(&mut capture, frames.first)?;
+        keyframe =
+            taken.map(|(Keyframe { records, lacks }, replaced)| NewKeyframe { records, lacks, replaced, other_device });
     }
-    let source = Source { files, frames, keyframe, other_device, whole_tail: request.whole_tail };
-    write::capture(&source, &reach::Reach::of(&source)?, request.output.as_ref())
+    let excerpt = Excerpt { files, frames, keyframe, whole_tail: request.whole_tail };
+    write::capture(&excerpt, &reach::Reach::of(&excerpt)?, request.output.as_ref())
 }

@@ -3,8 +3,9 @@
 //! Each keyframe record either makes an object or fills it, and names other objects. What the frames name is used.
 //! A used object is made and filled, and whatever those records name is used in turn.
 
-use super::source::{Item, Part, Source};
+use super::source::{self, Item, Part};
 use crate::Result;
+use framelens_engine::Excerpt;
 use framelens_file::Head;
 use framelens_vulkan_api::{Command, Id, Level, schema, vk};
 use framelens_vulkan_state::State;
@@ -137,9 +138,9 @@ fn merged(pieces: impl IntoIterator<Item = (Id, Range<u64>)>) -> FxHashMap<Id, V
 }
 
 impl Reach {
-    pub fn of(source: &Source) -> Result<Self> {
+    pub fn of(excerpt: &Excerpt) -> Result<Self> {
         let mut graph = Graph::default();
-        source.each(|item, state| {
+        source::each(excerpt, |item, state| {
             graph.add(&item, state);
             Ok(())
         })?;

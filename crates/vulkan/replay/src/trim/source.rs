@@ -1,25 +1,14 @@
 //! The records of a range, with our own command numbers, and what each call names.
 
 use crate::Result;
-use crate::capture::{Capture, Files};
+use crate::capture::Capture;
+use framelens_engine::{Excerpt, NewKeyframe};
 use framelens_file::Head;
-use framelens_query::FrameRange;
 use framelens_schema::wire::{self, Log};
 use framelens_schema::{Arena, First, Handles, Layout, Malformed};
 use framelens_vulkan_api::{Call, Command, Id};
 use framelens_vulkan_driver::keyframe::Keyframe;
 use framelens_vulkan_state::{State, is_queue_event};
-
-pub struct Source<'a> {
-    pub files: &'a Files,
-    pub frames: FrameRange,
-    /// A new keyframe, and how many of the capture's records it stands for.
-    pub keyframe: Option<(Keyframe, u64)>,
-    /// The device that took it, if that is not the program's.
-    pub other_device: Option<String>,
-    /// Keep everything after the last frame, rather than stopping at the next work.
-    pub whole_tail: bool,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -57,53 +46,51 @@ pub struct Item<'a> {
     pub mentions: Mentions,
 }
 
-impl Source<'_> {
-    /// Visits each record after the state has followed it.
-    pub fn each(&self, mut visit: impl FnMut(Item, &State) -> Result) -> Result {
-        let (mut capture, mut state, mut arena) =
-            (Capture::at(self.files, self.frames.first)?, State::default(), Arena::new());
-        if let Some((keyframe, replaced)) = &self.keyframe {
-            for (head, body) in &keyframe.records {
-                visit(follow(Part::Keyframe, head, body, &mut state, &mut arena)?, &state)?;
-            }
-            (0..*replaced).try_for_each(|_| capture.next().map(drop))?;
+/// Visits each record after the state has followed it.
+pub fn each(excerpt: &Excerpt, mut visit: impl FnMut(Item, &State) -> Result) -> Result {
+    let (mut capture, mut state, mut arena) =
+        (Capture::at(excerpt.files, excerpt.frames.first)?, State::default(), Arena::new());
+    if let Some(NewKeyframe { records, replaced, .. }) = &excerpt.keyframe {
+        for (head, body) in records {
+            visit(follow(Part::Keyframe, head, body, &mut state, &mut arena)?, &state)?;
         }
-        let (mut in_keyframe, mut is_past) = (false, false);
-        while let Some(step) = capture.next()? {
-            let (head, mut renumbered) = (&step.record.head, Vec::new());
-            in_keyframe |= matches!(head, Head::KeyframeBegin { .. });
-            let part = if in_keyframe {
-                Part::Keyframe
-            } else if step.frame < self.frames.first {
-                Part::Before
-            } else {
-                Part::Frames
-            };
-            in_keyframe &= *head != Head::KeyframeEnd;
-            let body = match head {
-                Head::Call { .. } => {
-                    let (number, arguments) = step.schema.call(step.record.body)?;
-                    let is_work = Command::from_number(number.into()).is_some_and(is_queue_event);
-                    is_past |=
-                        step.frame > self.frames.last && is_work && !self.whole_tail && !state.progress.is_blocked();
-                    wire::put(&mut renumbered, number.into());
-                    renumbered.extend_from_slice(arguments);
-                    renumbered.into()
-                }
-                Head::Commands { .. } => step.schema.log(step.record.body)?,
-                _ => step.record.body.into(),
-            };
-            // Checksums follow their pictures at a distance.
-            if is_past && step.frame - self.frames.last > framelens_engine::CHECKSUM_LAG {
-                break;
-            }
-            let is_beyond = step.frame > self.frames.last && matches!(head, Head::FrameEnd { .. } | Head::Picture(_));
-            if matches!(head, Head::Checksum { .. }) || !is_past && !is_beyond {
-                visit(follow(part, head, &body, &mut state, &mut arena)?, &state)?;
-            }
-        }
-        Ok(())
+        (0..*replaced).try_for_each(|_| capture.next().map(drop))?;
     }
+    let (mut in_keyframe, mut is_past) = (false, false);
+    while let Some(step) = capture.next()? {
+        let (head, mut renumbered) = (&step.record.head, Vec::new());
+        in_keyframe |= matches!(head, Head::KeyframeBegin { .. });
+        let part = if in_keyframe {
+            Part::Keyframe
+        } else if step.frame < excerpt.frames.first {
+            Part::Before
+        } else {
+            Part::Frames
+        };
+        in_keyframe &= *head != Head::KeyframeEnd;
+        let body = match head {
+            Head::Call { .. } => {
+                let (number, arguments) = step.schema.call(step.record.body)?;
+                let is_work = Command::from_number(number.into()).is_some_and(is_queue_event);
+                is_past |=
+                    step.frame > excerpt.frames.last && is_work && !excerpt.whole_tail && !state.progress.is_blocked();
+                wire::put(&mut renumbered, number.into());
+                renumbered.extend_from_slice(arguments);
+                renumbered.into()
+            }
+            Head::Commands { .. } => step.schema.log(step.record.body)?,
+            _ => step.record.body.into(),
+        };
+        // Checksums follow their pictures at a distance.
+        if is_past && step.frame - excerpt.frames.last > framelens_engine::CHECKSUM_LAG {
+            break;
+        }
+        let is_beyond = step.frame > excerpt.frames.last && matches!(head, Head::FrameEnd { .. } | Head::Picture(_));
+        if matches!(head, Head::Checksum { .. }) || !is_past && !is_beyond {
+            visit(follow(part, head, &body, &mut state, &mut arena)?, &state)?;
+        }
+    }
+    Ok(())
 }
 
 fn follow<'a>(part: Part, head: &'a Head, body: &'a [u8], state: &mut State, arena: &mut Arena) -> Result<Item<'a>> {

@@ -1,11 +1,11 @@
 //! Writes the reachable records of a range.
 
 use super::reach::{Reach, is_passive};
-use super::source::{Item, Part, Source};
+use super::source::{self, Item, Part};
 use crate::Result;
-use framelens_engine::TrimmedFile;
+use framelens_engine::{Excerpt, TrimmedFile};
 use framelens_file::runs::{self, RunWriter};
-use framelens_file::{Fact, Head, filter};
+use framelens_file::{Head, filter};
 use framelens_query::Failure;
 use framelens_vulkan_api::format::Format;
 use framelens_vulkan_api::{schema, vk};
@@ -21,13 +21,11 @@ struct Output<'a> {
     pictures: FxHashSet<u64>,
 }
 
-pub fn capture(source: &Source, reach: &Reach, path: &Path) -> Result {
-    let lacks = source.keyframe.iter().flat_map(|(keyframe, _)| &keyframe.lacks).cloned().map(Fact::Unrecorded);
-    let added = lacks.chain(source.keyframe.as_ref().and(source.other_device.clone()).map(Fact::TrimmedOn));
-    let file = TrimmedFile::create(path, source.files.last(), source.frames.first, source.whole_tail, added)?;
+pub fn capture(excerpt: &Excerpt, reach: &Reach, path: &Path) -> Result {
+    let file = TrimmedFile::create(path, excerpt)?;
     let (about, described, pictures) = Default::default();
     let mut output = Output { file, reach, about, described, pictures };
-    source.each(|item, state| Ok(output.add(item, state)?))?;
+    source::each(excerpt, |item, state| Ok(output.add(item, state)?))?;
     Ok(output.file.finish()?)
 }
 
