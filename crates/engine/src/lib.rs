@@ -3,6 +3,7 @@
 mod backend;
 mod calls;
 mod files;
+mod numbering;
 mod records;
 mod requests;
 mod trimmed;
@@ -10,6 +11,7 @@ mod trimmed;
 pub use backend::{Backend, Compile, Job, LiveFrame, Tools};
 pub use calls::CallList;
 pub use files::Files;
+pub use numbering::{cannot_replay, renumber};
 pub use records::{Placed, Records};
 pub use requests::Engine;
 pub use trimmed::{CHECKSUM_LAG, Excerpt, NewKeyframe, TrimmedFile};

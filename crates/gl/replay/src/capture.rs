@@ -2,12 +2,12 @@
 
 use crate::{Result, bad_file, malformed};
 use arrayvec::ArrayVec;
-use framelens_engine::{CallList, Files, Placed, Records};
+use framelens_engine::{CallList, Files, Placed, Records, cannot_replay, renumber};
 use framelens_file::{Head, Record};
 use framelens_gl_api::{Command, Definition, Effect, MAX_PARAMETERS, Value, show_arguments, show_word};
 use framelens_query::CallInfo;
 use framelens_schema::Malformed;
-use framelens_schema::wire::{self, Log};
+use framelens_schema::wire::Log;
 use rustc_hash::FxHashMap;
 
 const MAX_DEFINITIONS: usize = 16_384;
@@ -44,6 +44,11 @@ impl Commands {
         Ok(())
     }
 
+    fn our_number(&self, number: u64) -> Result<u64> {
+        let (theirs, ours) = self.get(number)?;
+        ours.map(|ours| ours as u64).ok_or_else(|| cannot_replay(&theirs.name))
+    }
+
     fn get(&self, number: u64) -> Result<&(Definition, Option<Command>)> {
         self.defined.get(&number).ok_or_else(|| malformed(Malformed(format!("command {number} is not defined"))))
     }
@@ -68,19 +73,7 @@ impl<'a> Capture<'a> {
             Head::Definitions => self.commands.extend(placed.record.body)?,
             Head::Commands { .. } if self.commands.differ => {
                 self.renumbered.clear();
-                for entry in Log::new(placed.record.body) {
-                    let (number, arguments) = entry.map_err(malformed)?;
-                    let (Definition { name, .. }, ours) = self.commands.get(number)?;
-                    let ours = ours.ok_or_else(|| {
-                        bad_file(format!(
-                            "the capture uses {name}, which this framelens cannot replay: update framelens"
-                        ))
-                    })?;
-                    wire::put_prefixed(&mut self.renumbered, |log| {
-                        wire::put(log, ours as u64);
-                        log.extend_from_slice(arguments);
-                    });
-                }
+                renumber(placed.record.body, &mut self.renumbered, |number| self.commands.our_number(number))?;
                 placed.record.body = &self.renumbered;
             }
             _ => {}

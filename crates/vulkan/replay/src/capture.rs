@@ -1,11 +1,11 @@
 //! A capture's records, with its own numbering of commands turned into ours.
 
+use crate::Result;
 use crate::portable::Restyler;
-use crate::{Result, bad_file};
 pub use framelens_engine::Files;
-use framelens_engine::{Placed, Records};
+use framelens_engine::{Placed, Records, cannot_replay, renumber};
 use framelens_file::{Head, Record};
-use framelens_schema::wire::{self, Log};
+use framelens_schema::wire;
 use framelens_schema::{Definition, Layout, Malformed, Schema};
 use framelens_vulkan_api::schema;
 
@@ -103,7 +103,7 @@ impl FileSchema {
             (None, Some(&Some(ours))) => Ok(ours),
             (conflict, _) => {
                 let name = conflict.as_ref().unwrap_or(&self.layout(number)?.definition.name);
-                Err(bad_file(format!("the capture uses {name}, which this framelens cannot replay: update framelens")))
+                Err(cannot_replay(name).into())
             }
         }
     }
@@ -120,14 +120,7 @@ impl FileSchema {
             return Ok(body.into());
         }
         let mut log = Vec::with_capacity(body.len());
-        for entry in Log::new(body) {
-            let (number, arguments) = entry?;
-            let number = self.our_number(number)?;
-            wire::put_prefixed(&mut log, |log| {
-                wire::put(log, number.into());
-                log.extend_from_slice(arguments);
-            });
-        }
+        renumber(body, &mut log, |number| self.our_number(number).map(u64::from))?;
         Ok(log.into())
     }
 }
