@@ -9,7 +9,10 @@ use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 
 /// A capture's file, and any that continue it. They may be growing: only what their outlines saw is read.
-pub struct Files(pub(crate) Vec<(File, Outline)>, RefCell<Vec<[i32; 2]>>);
+pub struct Files {
+    pub(crate) outlined: Vec<(File, Outline)>,
+    stand_ins: RefCell<Vec<[i32; 2]>>,
+}
 
 impl Files {
     pub fn open<'a>(paths: impl IntoIterator<Item = &'a OsString>) -> Result<Self> {
@@ -17,28 +20,31 @@ impl Files {
             let file = File::open(path).map_err(framelens_file::Error::Io)?;
             Outline::read(&file).map(|outline| (file, outline))
         };
-        let mut files =
-            Files(paths.into_iter().map(open).collect::<Result<_, _>>().map_err(unreadable)?, RefCell::default());
+        let mut outlined: Vec<(File, Outline)> =
+            paths.into_iter().map(open).collect::<Result<_, _>>().map_err(unreadable)?;
         // A continuation that had only just been opened adds nothing.
-        files.0.truncate(1 + files.0.iter().skip(1).take_while(|(_, outline)| outline.process().is_some()).count());
-        if files.0.first().and_then(|(_, outline)| outline.process()).is_none() {
+        outlined.truncate(1 + outlined.iter().skip(1).take_while(|(_, outline)| outline.process().is_some()).count());
+        if outlined.first().and_then(|(_, outline)| outline.process()).is_none() {
             return Err(FailureKind::BadFile.because("the capture is cut short before its first call"));
         }
-        Ok(files)
+        Ok(Files { outlined, stand_ins: RefCell::default() })
     }
 
     pub fn api(&self) -> &str {
-        self.0[0].1.process().map_or("", |process| &process.api)
+        self.outlined[0].1.process().map_or("", |process| &process.api)
     }
 
     /// The outline that has all the facts.
     pub fn last(&self) -> &Outline {
-        &self.0[self.0.len() - 1].1
+        &self.outlined[self.outlined.len() - 1].1
     }
 
     pub fn frames(&self) -> FrameRange {
-        let first = self.0[0].1.frames().first;
-        FrameRange { first, last: self.0.iter().map(|(_, outline)| outline.last_ended_frame).fold(first, u32::max) }
+        let first = self.outlined[0].1.frames().first;
+        FrameRange {
+            first,
+            last: self.outlined.iter().map(|(_, outline)| outline.last_ended_frame).fold(first, u32::max),
+        }
     }
 
     /// Whether the files differ at most in their attachments, which are added in place.
@@ -46,19 +52,21 @@ impl Files {
         let identity = |(file, outline): &(File, Outline)| {
             (file.metadata().ok().map(|file| file.ino()), outline.readable_bytes, outline.facts.clone())
         };
-        self.0.iter().map(identity).eq(other.0.iter().map(identity))
+        self.outlined.iter().map(identity).eq(other.outlined.iter().map(identity))
     }
 
     /// Image formats that the device lacks, each with the one that is read in its place, by the API's numbers.
     pub fn stand_ins(&self) -> Vec<[i32; 2]> {
-        self.1.borrow().clone()
+        self.stand_ins.borrow().clone()
     }
 
     /// Says whether any is new. What has been read so far is then stale: the request must fail, and is made again.
     pub fn add_stand_ins(&self, pairs: impl IntoIterator<Item = [i32; 2]>) -> bool {
         let known = self.stand_ins();
-        self.1.borrow_mut().extend(pairs.into_iter().filter(|pair| known.iter().all(|known| known[0] != pair[0])));
-        self.1.borrow().len() > known.len()
+        self.stand_ins
+            .borrow_mut()
+            .extend(pairs.into_iter().filter(|pair| known.iter().all(|known| known[0] != pair[0])));
+        self.stand_ins.borrow().len() > known.len()
     }
 
     pub fn require(&self, wanted: FrameRange) -> Result {

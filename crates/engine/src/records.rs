@@ -24,11 +24,12 @@ pub struct Placed<'a> {
 impl<'a> Records<'a> {
     /// Starts at the last keyframe from which a frame can be reached.
     pub fn at(files: &'a Files, frame: u32) -> Result<Self> {
-        let keyframe = files.0[0].1.keyframe_for(frame);
+        let keyframe = files.outlined[0].1.keyframe_for(frame);
         let reader = |(index, (file, outline)): (usize, &(File, Outline))| {
             Reader::from_keyframe(file.try_clone()?, outline, keyframe.filter(|_| index == 0))
         };
-        let readers = files.0.iter().enumerate().rev().map(reader).collect::<Result<_, _>>().map_err(unreadable)?;
+        let readers =
+            files.outlined.iter().enumerate().rev().map(reader).collect::<Result<_, _>>().map_err(unreadable)?;
         let frame = keyframe.map_or(1, |keyframe| keyframe.frame);
         Ok(Records { files, from_keyframe: keyframe.is_some(), readers, in_keyframe: false, frame })
     }
