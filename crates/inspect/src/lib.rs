@@ -1,6 +1,7 @@
 //! Builds the views of a frame from what an API's engine finds out, so that every API shows them alike.
 
 mod advice;
+mod coat;
 mod engine;
 mod events;
 mod flow;
@@ -15,6 +16,7 @@ mod survey;
 pub mod tables;
 mod views;
 
+pub use coat::Coat;
 pub use engine::*;
 pub use events::{Filter, nest};
 pub use measure::{is_measurement, measure};

@@ -4,12 +4,13 @@
 //! and stencil, and its fragments are added up.
 
 use super::Subject;
-use super::paint::{Coat, Painter, TESTED};
+use super::paint::Painter;
 use crate::scratch::{Scratch, integers, without_query_buffer};
 use crate::stage::Stage;
 use framelens_engine::Result;
 use framelens_gl_api::{Gl, gl};
 use framelens_gl_driver::Driver;
+use framelens_inspect::Coat;
 use framelens_query::{Counts, EventKind, FailureKind};
 
 type Field = fn(&mut Counts) -> &mut Option<u64>;
@@ -49,7 +50,7 @@ unsafe fn painted_samples(subject: &mut Subject) -> Result<Option<u64>> {
     }
     let paint = |subject: &mut Subject| {
         let mut painter = Painter::new(subject, [start[0], start[1], end[0] - start[0], end[1] - start[1]], 0, None)?;
-        painter.paint(subject, Coat { adds: true, writes: true, ..TESTED })?;
+        painter.paint(subject, Coat { adds: true, writes: true, ..Coat::TESTED })?;
         Ok(painter.finish().into_iter().map(u64::from).sum())
     };
     let samples: Result<u64> = paint(subject);

@@ -6,7 +6,6 @@
 
 use super::Subject;
 use super::canvas::{Depth, Sheet, clear_stencil, depth_bits};
-use super::paint::COUNTED;
 use crate::edit::assembly_of;
 use crate::scratch::{Scratch, float};
 use crate::shading::Purpose;
@@ -14,7 +13,7 @@ use framelens_engine::Result;
 use framelens_gl_api::gl;
 use framelens_gl_driver::Driver;
 use framelens_glsl::{ASK_UNIFORM, Ask};
-use framelens_inspect::RawFragment;
+use framelens_inspect::{Coat, RawFragment};
 use framelens_query::{FailureKind, Stage};
 use framelens_texel::Numeric;
 
@@ -56,7 +55,7 @@ impl Prober<'_, '_> {
         let mut scratch = self.subject.scratch();
         self.sheet.begin(&mut scratch, Depth::Counter, Some(self.spot.sample.unwrap_or(0)))?;
         let has_colour = self.subject.dress(&mut scratch, purpose)?;
-        self.subject.relax(&mut scratch, COUNTED, [self.spot.x, self.spot.y, 1, 1]);
+        self.subject.relax(&mut scratch, Coat::COUNTED, [self.spot.x, self.spot.y, 1, 1]);
         scratch.blend(None, [0.0; 4]);
         scratch.switch(gl::STENCIL_TEST, true);
         scratch.keep_stencil();

@@ -7,7 +7,7 @@
 //! Which test rejected a fragment follows from these numbers, and is worked out alike for every API.
 
 use super::fragments::{self, MOST_FRAGMENTS, Spot};
-use super::paint::{COUNTED, Painter};
+use super::paint::Painter;
 use super::{Subject, is_attachment};
 use crate::scratch::integers;
 use crate::stage::{Part, Stage};
@@ -15,7 +15,7 @@ use crate::{Result, unsupported};
 use framelens_gl_api::{Call, gl};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::Key;
-use framelens_inspect::{DrawTouch, Stored, Touch};
+use framelens_inspect::{Coat, DrawTouch, Stored, Touch};
 use framelens_query::{Aspect, EventKind, FailureKind, Named, ResourceId, Role, Shown, Stage as ShaderStage};
 use framelens_texel::{Encoding, Numeric, TexelFormat};
 use std::rc::Rc;
@@ -85,7 +85,7 @@ impl Pixel<'_> {
         let attached = subject.stage.attachments()?;
         let (tested, [x, y]) = ([attached.depth, attached.stencil], [self.x, self.y].map(|at| at as i32));
         let mut painter = Painter::new(subject, [x, y, 1, 1], layer, self.part.sample)?;
-        let painted = painter.paint(subject, COUNTED);
+        let painted = painter.paint(subject, Coat::COUNTED);
         let count = painter.finish()[0];
         may_store.then(|| subject.stage.spoil());
         // A driver may store a window upside down, and then settle ties at edges the other way than on the canvas.

@@ -1,28 +1,20 @@
 //! Which draws each overlay paints, and with which coats.
 
 use super::history::scissor;
-use super::paint::{Coat, PLAIN, Painter, TESTED, VISIBLE};
+use super::paint::Painter;
 use super::{Subject, is_attachment};
 use crate::stage::Stage;
 use crate::{Result, bad_request, unsupported};
-use framelens_inspect::Question;
-use framelens_query::{EventKind, ResourceId, Role, ShaderId, Shown, Stage as ShaderStage, Test};
+use framelens_inspect::{Coat, Question};
+use framelens_query::{EventKind, ResourceId, Role, ShaderId, Shown, Stage as ShaderStage};
 use std::rc::Rc;
 
 /// The fragment shader of a draw, or else whether fixed functions do its work.
 pub type Shading = std::result::Result<ShaderId, bool>;
 
 unsafe fn coats(subject: &mut Subject, question: Question, shaders: &mut Vec<Shading>) -> Result<Vec<Coat>> {
-    let passing = Coat { value: 2, ..VISIBLE };
     Ok(match question {
-        Question::Covered => vec![PLAIN],
         Question::Edges if subject.bound.driver.es => return Err(unsupported("OpenGL ES cannot draw a wireframe")),
-        Question::Edges => vec![Coat { edges: true, ..PLAIN }],
-        Question::Passes(Test::Culling) => vec![Coat { culling: false, ..VISIBLE }, passing],
-        Question::Passes(Test::Scissor) => vec![Coat { scissor: false, ..VISIBLE }, passing],
-        Question::Passes(Test::Stencil) => vec![VISIBLE, Coat { stencil: true, ..passing }],
-        Question::Passes(_) => vec![VISIBLE, Coat { depth: true, ..passing }],
-        Question::Fragments => vec![Coat { adds: true, ..VISIBLE }],
         Question::Shaders => {
             let program = subject.stage.programs()?.into_iter().find(|program| program.stage == ShaderStage::Fragment);
             let id =
@@ -30,8 +22,9 @@ unsafe fn coats(subject: &mut Subject, question: Question, shaders: &mut Vec<Sha
             let own = id.ok_or(subject.bound.driver.compatibility);
             let place = shaders.iter().position(|&known| known == own).unwrap_or(shaders.len());
             shaders.extend((place == shaders.len()).then_some(own));
-            vec![Coat { value: place as u32 + 1, ..TESTED }]
+            vec![Coat::of_shader(place)]
         }
+        _ => question.coats(),
     })
 }
 

@@ -11,40 +11,11 @@ use crate::scratch::Scratch;
 use crate::shading::Purpose;
 use framelens_engine::Result;
 use framelens_gl_api::{Gl, gl};
+use framelens_inspect::Coat;
 use framelens_query::{FailureKind, Stage};
 
 /// A 16-bit float holds this many steps from 0 to 1 exactly.
 const STEPS: u32 = 1024;
-
-/// What a coat of paint is subject to.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Coat {
-    pub value: u32,
-    pub adds: bool,
-    pub edges: bool,
-    pub culling: bool,
-    pub scissor: bool,
-    pub stencil: bool,
-    pub depth: bool,
-    pub discards: bool,
-    /// Depth and stencil are written, to a copy.
-    pub writes: bool,
-}
-
-pub(super) const PLAIN: Coat = Coat {
-    value: 1,
-    adds: false,
-    edges: false,
-    culling: false,
-    scissor: false,
-    stencil: false,
-    depth: false,
-    discards: false,
-    writes: false,
-};
-pub(super) const VISIBLE: Coat = Coat { culling: true, scissor: true, ..PLAIN };
-pub(super) const TESTED: Coat = Coat { stencil: true, depth: true, discards: true, ..VISIBLE };
-pub(super) const COUNTED: Coat = Coat { adds: true, ..PLAIN };
 
 /// A sheet, and the part of it that is wanted.
 pub(super) struct Painter {

@@ -7,8 +7,8 @@ use super::images::region;
 use crate::frame::{Bound, Frame, Place, Shader};
 use crate::stage::{Canvas, Change, Depth, Redraw, Region, Sheet, Stage};
 use crate::{Result, bad_request, unsupported};
-use framelens_inspect::{Painting, Question};
-use framelens_query::{EventKind, Role, Shown, Stage as ShaderStage, Test};
+use framelens_inspect::{Coat, Painting, Question};
+use framelens_query::{EventKind, Role, Shown, Stage as ShaderStage};
 use framelens_spirv::BindingKind;
 use framelens_vulkan_api::{Id, vk};
 use std::rc::Rc;
@@ -53,19 +53,6 @@ pub fn fragment_shader<'a>(frame: &Frame, entry: usize, bound: &'a Bound) -> Res
         ));
     }
     Ok(shader)
-}
-
-/// What a coat of paint is subject to.
-#[derive(Clone, Copy, Default)]
-struct Coat {
-    value: u32,
-    adds: bool,
-    edges: bool,
-    culling: bool,
-    scissor: bool,
-    stencil: bool,
-    depth: bool,
-    discards: bool,
 }
 
 /// What a canvas was begun for: a subpass, an output location, the program's depth, and its inputs.
@@ -176,22 +163,11 @@ impl Painter<'_> {
                 self.seek(place)?;
             }
             previous = Some(key);
-            if !painting.shaders.iter().any(|known| known.0 == id) {
+            let known = painting.shaders.iter().position(|known| known.0 == id).unwrap_or(painting.shaders.len());
+            if known == painting.shaders.len() {
                 painting.shaders.push((id, id.map_or("no fragment shader".into(), |id| frame.shader_name(id))));
             }
-            let value = painting.shaders.iter().position(|known| known.0 == id).map_or(0, |index| index as u32 + 1);
-            self.paint(
-                run,
-                Coat {
-                    value,
-                    culling: true,
-                    scissor: true,
-                    stencil: true,
-                    depth: true,
-                    discards: true,
-                    ..Coat::default()
-                },
-            )?;
+            self.paint(run, Coat::of_shader(known))?;
         }
         Ok(())
     }
@@ -278,23 +254,14 @@ pub unsafe fn paint(stage: &mut Stage, place: Place, target: &Shown, question: Q
         &whole,
     );
     let mut painter = Painter { stage, sheet, slot, bound: Bound::default(), canvas: None };
-    let (plain, visible) =
-        (Coat { value: 1, ..Coat::default() }, Coat { value: 1, culling: true, scissor: true, ..Coat::default() });
-    let coats = match question {
-        Question::Covered => vec![plain],
-        Question::Edges => vec![Coat { edges: true, ..plain }],
-        Question::Passes(Test::Culling) => vec![Coat { culling: false, ..visible }, Coat { value: 2, ..visible }],
-        Question::Passes(Test::Scissor) => vec![Coat { scissor: false, ..visible }, Coat { value: 2, ..visible }],
-        Question::Passes(Test::Stencil) => vec![visible, Coat { value: 2, stencil: true, ..visible }],
-        Question::Passes(_) => vec![visible, Coat { value: 2, depth: true, ..visible }],
-        Question::Fragments => vec![Coat { adds: true, ..visible }],
-        Question::Shaders => painter.map_shaders(&std::mem::take(&mut draws), &mut painting).map(|()| Vec::new())?,
-    };
+    if question == Question::Shaders {
+        painter.map_shaders(&std::mem::take(&mut draws), &mut painting)?;
+    }
     if question != Question::Fragments {
         draws.retain(|&draw| draw == place);
     }
     draws.first().map_or(Ok(()), |&first| painter.seek(first))?;
-    for coat in coats {
+    for coat in question.coats() {
         frame.runs(&draws, usize::MAX).try_for_each(|run| painter.paint(run, coat))?;
     }
     let Painter { stage, sheet, slot, .. } = painter;
