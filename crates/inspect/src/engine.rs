@@ -1,6 +1,7 @@
 //! What an API's engine must find out about a frame.
 
-use framelens_layout::{Member, Type};
+use crate::Mesh;
+use framelens_layout::Type;
 use framelens_query::*;
 use framelens_texel::{Surface, TexelFormat};
 use serde_json::{Map, Value};
@@ -98,69 +99,6 @@ pub struct BufferUse {
     pub bytes: u64,
     /// The range that the event binds, and the type there. Vertices, indices and texels are an array with no count.
     pub bound: Option<(Range<u64>, Type)>,
-}
-
-/// One instance of a draw at one stage, with a record for each vertex in the order of drawing.
-pub struct Mesh {
-    /// Never [`MeshStage::Output`].
-    pub stage: MeshStage,
-    pub stages: Vec<MeshStage>,
-    pub instances: u32,
-    pub topology: Topology,
-    /// The size of a patch.
-    pub patch_points: u32,
-    /// For each record, the vertex's index with the base added, or nothing at a restart.
-    pub indices: Vec<Option<u32>>,
-    pub attributes: Vec<Member>,
-    /// Which attribute is the position in clip space. Inputs have none.
-    pub clip_position: Option<usize>,
-    pub stride: u32,
-    pub records: Vec<u8>,
-}
-
-impl Mesh {
-    pub const MAX_BYTES: u64 = 1 << 30;
-    const MAX_VERTICES: u32 = 1 << 25;
-
-    pub fn too_large() -> Failure {
-        let (vertices, mebibytes) = (Mesh::MAX_VERTICES, Mesh::MAX_BYTES >> 20);
-        FailureKind::Unsupported
-            .because(format!("the mesh is larger than the limit of {vertices} vertices or {mebibytes} MiB"))
-    }
-
-    /// One with no vertices yet, if the draw has that stage and that instance. `stages` starts with the input.
-    pub fn empty(
-        at: EventId,
-        draw: Draw,
-        (wanted, instance): (MeshStage, u32),
-        stages: Vec<MeshStage>,
-        (topology, patch_points): (Topology, u32),
-    ) -> Result<Mesh> {
-        let (stage, instances) =
-            (if wanted == MeshStage::Output { stages[stages.len() - 1] } else { wanted }, draw.instances);
-        let refuse = |what: String| Err(FailureKind::BadRequest.because(format!("event {at} has no {what}")));
-        if !stages.contains(&stage) {
-            let has: Vec<_> = stages.iter().map(word).collect();
-            return refuse(format!("{} stage, only {}", word(&stage), has.join(", ")));
-        } else if instance >= instances.max(1) {
-            return refuse(format!("instance {instance}: it draws {instances}, counted from 0"));
-        } else if draw.count > Mesh::MAX_VERTICES {
-            return Err(Mesh::too_large());
-        }
-        let (indices, attributes, clip_position, stride, records) = Default::default();
-        Ok(Mesh {
-            stage,
-            stages,
-            instances,
-            topology,
-            patch_points,
-            indices,
-            attributes,
-            clip_position,
-            stride,
-            records,
-        })
-    }
 }
 
 pub struct ShaderCode {

@@ -15,7 +15,6 @@ use framelens_inspect::Mesh;
 use framelens_layout::{Member, Scalar, Type};
 use framelens_query::{Failure, FailureKind, MeshStage, Stage, Topology};
 
-const MOST_BYTES: u64 = 1 << 30;
 const FIRST_BYTES: u64 = 4 << 20;
 /// Every driver captures this many components at once.
 const COMPONENTS_AT_ONCE: u32 = 64;
@@ -100,7 +99,7 @@ impl Capture {
         let end = loop {
             match fill(
                 self.instance + 1,
-                Some(room).filter(|&room| room <= MOST_BYTES).ok_or_else(|| too_large.clone())?,
+                Some(room).filter(|&room| room <= Mesh::MAX_BYTES).ok_or_else(|| too_large.clone())?,
             )? {
                 end if end + bytes <= room => break end,
                 _ => room *= 4,

@@ -8,20 +8,11 @@ use crate::{Result, bad_request, unsupported};
 use framelens_gl_api::{Command, bytes_of, gl};
 use framelens_gl_driver::pixels::type_bytes;
 use framelens_inspect::Mesh;
-use framelens_layout::Member;
 use framelens_query::{Draw, EventKind, MeshStage, Stage as ShaderStage};
 use std::rc::Rc;
 
 const STAGES: [(MeshStage, ShaderStage); 2] =
     [(MeshStage::Tessellation, ShaderStage::TessellationEvaluation), (MeshStage::Geometry, ShaderStage::Geometry)];
-
-fn add_attributes(mesh: &mut Mesh, sources: &[Source], count: u32) -> Result {
-    for source in sources {
-        mesh.attributes.push(Member { name: source.member_name(), offset: mesh.stride, ty: source.ty.clone() });
-        mesh.stride += source.ty.size() as u32;
-    }
-    if u64::from(mesh.stride) * u64::from(count) > Mesh::MAX_BYTES { Err(Mesh::too_large()) } else { Ok(()) }
-}
 
 impl Stage {
     /// Checks a request, and gives the mesh without its vertices. The stage is left next to the draw.
@@ -48,20 +39,16 @@ impl Stage {
     /// Of a draw that the stage is next to: with the base vertex added, and nothing at a restart.
     pub unsafe fn indices(&mut self, entry: usize, draw: Draw) -> Result<Vec<Option<u32>>> {
         let (frame, count) = (Rc::clone(&self.frame), if draw.instances == 0 { 0 } else { draw.count });
-        let call = frame.acting_call(entry);
+        let (call, draw) = (frame.acting_call(entry), Draw { count, ..draw });
         let Some((own, kind)) = DrawCall::of(&call).and_then(|own| Some((own, own.index_type?))) else {
-            return Ok((0..count).map(|index| Some(draw.first.wrapping_add(index))).collect());
+            return Ok(Mesh::counted_indices(draw));
         };
         let (size, restart) = (type_bytes(kind).clamp(1, 4) as u64, self.driver()?.restart_index(kind));
         let bytes = match (own.own_indices(frame.step(entry).map_or(0, |step| step.part())), self.index_buffer()?) {
             ([], Some(key)) => self.read_buffer(key, u64::from(draw.first) * size, u64::from(count) * size)?,
             (bytes, _) => bytes.iter().take(count as usize * size as usize).copied().collect(),
         };
-        let values = bytes
-            .chunks_exact(size as usize)
-            .map(|bytes| bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte)));
-        let index = |value: u32| (Some(value) != restart).then(|| value.wrapping_add_signed(draw.base_vertex));
-        Ok(values.chain(std::iter::repeat(0)).take(count as usize).map(index).collect())
+        Ok(Mesh::read_indices(draw, &bytes, size as usize, restart))
     }
 
     pub unsafe fn gather_inputs(&mut self, entry: usize, instance: u32, mesh: &mut Mesh) -> Result {
@@ -72,14 +59,14 @@ impl Stage {
         let (programs, draw) = (self.programs_at(entry)?, self.draw_numbers(entry)?.unwrap_or_default());
         let mut sources = self.vertex_sources(entry, &programs)?;
         sources.retain(|source| !matches!(source.data, Data::Nothing));
-        add_attributes(mesh, &sources, draw.count)?;
+        sources.iter().for_each(|source| mesh.add_attribute(source.member_name(), source.ty.clone()));
+        mesh.require_room_for(draw.count)?;
         mesh.indices = self.indices(entry, draw)?;
         if DrawCall::of(&frame.acting_call(entry)).is_none() {
             return self.gather_calls(entry, &sources, mesh);
         }
         let given = frame.step(entry).and_then(|step| frame.calls(step.arrays).next());
-        let present = || mesh.indices.iter().flatten().copied();
-        let vertices = (present().min().unwrap_or(0), present().max().unwrap_or(0));
+        let vertices = mesh.lowest_and_highest_index();
         mesh.records = vec![0; mesh.stride as usize * mesh.indices.len()];
         for (source, member) in sources.iter().zip(&mesh.attributes) {
             let shared = instance.checked_div(source.divisor).map(|step| draw.first_instance.wrapping_add(step));

@@ -11,7 +11,6 @@ use crate::frame::{Bound, Drawn, Place};
 use crate::stage::{Canvas, Change, Depth, Module, Reading, Redraw, Stage};
 use crate::{Result, bad_request, unsupported};
 use framelens_inspect::Mesh;
-use framelens_layout::Member;
 use framelens_query::{Draw, EventId, EventKind, MeshStage, Stage as ShaderStage, Topology};
 use framelens_vulkan_api::vk;
 use std::rc::Rc;
@@ -45,26 +44,20 @@ struct Subject<'a> {
 impl Subject<'_> {
     /// With the base vertex added, and nothing at a restart.
     unsafe fn indices(&self, stage: &mut Stage) -> Result<Vec<Option<u32>>> {
-        let Draw { count, first, base_vertex, .. } = self.draw;
+        let Draw { count, first, .. } = self.draw;
         let Some((range, kind)) = self.bound.indices.filter(|_| self.draw.indexed) else {
-            return Ok((0..count).map(|index| Some(first.wrapping_add(index))).collect());
+            return Ok(Mesh::counted_indices(self.draw));
         };
         let size = index_bytes(kind) as usize;
         let reading = stage.read_buffer(range.part(u64::from(first) * size as u64, u64::from(count) * size as u64))?;
         stage.finish()?;
-        let values = reading
-            .bytes()
-            .chunks_exact(size)
-            .map(|bytes| bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte)));
         let restart = self.bound.fixed.restart.then_some(u32::MAX >> (32 - 8 * size));
-        let index = |value: u32| (Some(value) != restart).then(|| value.wrapping_add_signed(base_vertex));
-        Ok(values.chain(std::iter::repeat(0)).take(count as usize).map(index).collect())
+        Ok(Mesh::read_indices(self.draw, reading.bytes(), size, restart))
     }
 
     unsafe fn gather_inputs(&self, stage: &mut Stage, mesh: &mut Mesh) -> Result {
         mesh.indices = self.indices(stage)?;
-        let present = || mesh.indices.iter().flatten().copied();
-        let vertices = (present().min().unwrap_or(0), present().max().unwrap_or(0));
+        let vertices = mesh.lowest_and_highest_index();
         let mut sources = Vec::new();
         for (number, member) in self.bound.attribute_members() {
             let Some((binding, range)) = self
@@ -85,13 +78,10 @@ impl Subject<'_> {
             let offset = u64::from(member.offset) + u64::from(lowest) * stride;
             let reading = stage.read_buffer(range.part(offset, u64::from(highest - lowest) * stride + size))?;
             sources.push((reading, shared, lowest, stride as usize, size as usize));
-            mesh.attributes.push(Member { offset: mesh.stride, ..member });
-            mesh.stride += size as u32;
+            mesh.add_attribute(member.name, member.ty);
         }
         stage.finish()?;
-        if u64::from(mesh.stride) * u64::from(self.draw.count) > Mesh::MAX_BYTES {
-            return Err(Mesh::too_large().into());
-        }
+        mesh.require_room_for(self.draw.count)?;
         for (index, (reading, shared, lowest, stride, size)) in
             mesh.indices.iter().flat_map(|index| sources.iter().map(move |source| (index, source)))
         {
