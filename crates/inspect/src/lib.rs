@@ -11,6 +11,7 @@ mod measure;
 mod mesh;
 mod overlays;
 mod recent;
+pub mod refusals;
 mod schedule;
 mod shaders;
 mod survey;

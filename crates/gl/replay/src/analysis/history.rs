@@ -9,13 +9,13 @@
 use super::fragments::{self, MOST_FRAGMENTS, Spot};
 use super::paint::Painter;
 use super::{Subject, is_attachment};
+use crate::Result;
 use crate::scratch::integers;
 use crate::stage::{Part, Stage};
-use crate::{Result, unsupported};
 use framelens_gl_api::{Call, gl};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::Key;
-use framelens_inspect::{Coat, DrawTouch, Stored, Touch};
+use framelens_inspect::{Coat, DrawTouch, Stored, Touch, refusals};
 use framelens_query::{Aspect, EventKind, FailureKind, Named, ResourceId, Role, Shown, Stage as ShaderStage};
 use framelens_texel::{Encoding, Numeric, TexelFormat};
 use std::rc::Rc;
@@ -55,10 +55,7 @@ impl Pixel<'_> {
         let shown = Shown { resource, shape, mip: part.mip, layer, sample, aspect, ..self.part.clone() };
         let surface = stage.read(&shown, Some([self.x, row, 1, 1]))?;
         let Encoding::Texels(texels) = surface.encoding else {
-            return Err(unsupported(format!(
-                "{} has no pixel history, since its texels are not stored one by one",
-                shown.format
-            )));
+            return Err(refusals::no_pixel_history(&shown.format));
         };
         Ok(Some((texels.values(&surface.bytes), texels)))
     }

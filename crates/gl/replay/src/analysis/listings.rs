@@ -4,7 +4,7 @@ use super::Subject;
 use crate::edit::{assembly, assembly_id, assembly_of};
 use crate::shading::Under;
 use framelens_engine::Result;
-use framelens_inspect::{Code, Schedule, ShaderCode};
+use framelens_inspect::{Code, Schedule, ShaderCode, refusals};
 use framelens_query::*;
 
 /// The first draw or dispatch that has a shader.
@@ -12,10 +12,7 @@ unsafe fn first_user(frame: &mut crate::stage::Stage, id: ShaderId, stage: Stage
     let (kind, survey) = (if stage == Stage::Compute { EventKind::Dispatch } else { EventKind::Draw }, frame.survey()?);
     let mut users = survey.uses.iter().filter(|one| one.1.id() == id.object.0).map(|one| one.0 as usize);
     let entry = users.find(|&entry| frame.frame.entries[entry].kind == kind);
-    let unused = || {
-        FailureKind::BadRequest.because(format!("no draw or dispatch of frame {} uses shader {id}", frame.frame.number))
-    };
-    let entry = entry.ok_or_else(unused)?;
+    let entry = entry.ok_or_else(|| refusals::unused_shader(frame.frame.number, id))?;
     Subject::at(frame, entry)
 }
 

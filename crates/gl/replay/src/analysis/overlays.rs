@@ -4,8 +4,8 @@ use super::history::scissor;
 use super::paint::Painter;
 use super::{Subject, is_attachment};
 use crate::stage::Stage;
-use crate::{Result, bad_request, unsupported};
-use framelens_inspect::{Coat, Question};
+use crate::{Result, unsupported};
+use framelens_inspect::{Coat, Question, refusals};
 use framelens_query::{EventKind, ResourceId, Role, ShaderId, Shown, Stage as ShaderStage};
 use std::rc::Rc;
 
@@ -51,10 +51,7 @@ unsafe fn actions(stage: &mut Stage, entry: usize, target: &Shown, question: Que
             all.retain(|&entry| Some(frame.run_start(entry)) == run);
         }
         _ if is_draw(entry) => all = vec![entry],
-        _ => {
-            let (at, name) = (frame.id(entry), frame.entries[entry].command.name());
-            return Err(bad_request(format!("this overlay shows a draw, and event {at} is {name}")));
-        }
+        _ => return Err(refusals::overlay_needs_draw(frame.id(entry), frame.entries[entry].command.name())),
     }
     Ok(all)
 }
@@ -80,10 +77,9 @@ pub unsafe fn overlay(
             continue;
         }
         let Some((_, layer)) = Subject::at(stage, run[0])?.usage_of(target)? else {
-            let (at, id) = (frame.id(entry), target.resource.id);
             match question {
                 Question::Shaders | Question::Fragments => continue,
-                _ => return Err(bad_request(format!("event {at} does not draw to that part of image {id}"))),
+                _ => return Err(refusals::not_drawn_to(frame.id(entry), target.resource.id)),
             }
         };
         let (area, mut has_stored) = ([0, 0, target.width as i32, target.height as i32], false);

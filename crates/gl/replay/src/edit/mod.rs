@@ -10,7 +10,7 @@ use crate::shading::{Bound, Cast, Purpose, Under, Workshop};
 use framelens_engine::Result;
 use framelens_gl_api::{Kind, gl};
 use framelens_gl_state::{Id, Key};
-use framelens_inspect::{Schedule, Treatment};
+use framelens_inspect::{Schedule, Treatment, refusals};
 use framelens_query::{Edit, FailureKind, ResourceId, Stage};
 use std::rc::Rc;
 
@@ -123,9 +123,10 @@ impl Editor {
                     FailureKind::Unsupported.because(format!("shader {id} is ARB assembly, which has no precisions"))
                 );
             }
-            edits.source.map_or(Ok(()), |source| assembly::replace(scratch, enabled, source)).map_err(|error| {
-                FailureKind::BadRequest.because(format!("the replacement for shader {id} does not compile: {error}"))
-            })?;
+            edits
+                .source
+                .map_or(Ok(()), |source| assembly::replace(scratch, enabled, source))
+                .map_err(|error| refusals::bad_replacement(id, error))?;
         }
         if !treatment.changes_shaders() && *purpose == Purpose::Drawing {
             return Ok(false);

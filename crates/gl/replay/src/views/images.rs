@@ -4,7 +4,8 @@ use crate::stage::{Part as Used, Stage};
 use crate::{Result, bad_request};
 use framelens_gl_api::Kind;
 use framelens_gl_state::Key;
-use framelens_query::{Aspect, EventKind, Part, Role, Shown, word};
+use framelens_inspect::refusals;
+use framelens_query::{Aspect, EventKind, Part, Role, Shown};
 
 fn is_image(key: Key) -> bool {
     matches!(key.kind, Kind::Texture | Kind::Renderbuffer)
@@ -58,10 +59,7 @@ impl Stage {
                 return Ok(key);
             }
         }
-        let (at, name) = (frame.id(entry), frame.entries[entry].command.name());
-        Err(bad_request(format!(
-            "event {at} ({name}) has no target, nor has any before it: name an image or a buffer as the resource"
-        )))
+        Err(refusals::no_target(frame.id(entry), frame.entries[entry].command.name()))
     }
 
     pub unsafe fn choose(&mut self, entry: usize, part: Part) -> Result<Option<Shown>> {
@@ -92,27 +90,18 @@ impl Stage {
         let (shape, levels) = self
             .describe_image(used.key)?
             .ok_or_else(|| bad_request(format!("image {id} has no contents at event {at}")))?;
-        let lacks = |what, chosen, count| {
-            bad_request(format!("image {id} has no {what} {chosen}: it has {count}, counted from 0"))
-        };
         let mip =
             part.mip.unwrap_or(if levels.iter().any(|level| level.mip == used.mip) { used.mip } else { levels[0].mip });
         let level = levels.iter().find(|level| level.mip == mip).ok_or_else(|| match mip < shape.mips {
             true => bad_request(format!("mip {mip} of image {id} has no contents at event {at}")),
-            false => lacks("mip", mip, shape.mips),
+            false => refusals::no_such_part(id, "mip", mip, shape.mips),
         })?;
         let layer = part.layer.or(used.layer.filter(|&layer| layer < level.layers)).unwrap_or(0);
-        for (what, chosen, count) in
-            [("layer", layer, level.layers), ("sample", part.sample.unwrap_or(0), shape.samples)]
-        {
-            if chosen >= count {
-                return Err(lacks(what, chosen, count));
-            }
-        }
+        refusals::require_part(id, "layer", layer, level.layers)?;
+        refusals::require_part(id, "sample", part.sample.unwrap_or(0), shape.samples)?;
         let aspect = part.aspect.unwrap_or(shape.aspects[0]);
         if !shape.aspects.contains(&aspect) {
-            let has: Vec<_> = shape.aspects.iter().map(word).collect();
-            return Err(bad_request(format!("image {id} has no {} aspect, only {}", word(&aspect), has.join(" and "))));
+            return Err(refusals::no_such_aspect(id, &shape, aspect));
         }
         let is_resolved = aspect == Aspect::Colour && !level.format.is_integer();
         let sample = part.sample.or((!is_resolved).then_some(0)).filter(|_| shape.samples > 1);

@@ -4,10 +4,10 @@ use super::graphics::topology;
 use crate::frame::DrawCall;
 use crate::frame::immediate::{POSITION, hides_vertices, rectangle, slot_of, value_of};
 use crate::stage::{Data, Source, Stage};
-use crate::{Result, bad_request, unsupported};
+use crate::{Result, unsupported};
 use framelens_gl_api::{Command, bytes_of, gl};
 use framelens_gl_driver::pixels::type_bytes;
-use framelens_inspect::Mesh;
+use framelens_inspect::{Mesh, refusals};
 use framelens_query::{Draw, EventKind, MeshStage, Stage as ShaderStage};
 use std::rc::Rc;
 
@@ -19,7 +19,7 @@ impl Stage {
     pub unsafe fn empty_mesh(&mut self, entry: usize, wanted: MeshStage, instance: u32) -> Result<Mesh> {
         let (own, at) = (self.frame.entries[entry], self.frame.id(entry));
         if own.kind != EventKind::Draw {
-            return Err(bad_request(format!("event {at} ({}) is not a draw, so it has no mesh", own.command.name())));
+            return Err(refusals::no_mesh(at, own.command.name()));
         }
         self.seek_near(entry)?;
         let (mode, draw) = own.mode.zip(self.draw_numbers(entry)?).ok_or_else(|| {

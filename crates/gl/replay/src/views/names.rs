@@ -4,6 +4,7 @@ use crate::frame::{Frame, default_texture};
 use crate::{Result, bad_request};
 use framelens_gl_api::{Kind, enum_name};
 use framelens_gl_state::Key;
+use framelens_inspect::refusals;
 use framelens_query::{Failure, Named, ResourceId, ShaderId, word};
 
 impl Frame {
@@ -58,13 +59,7 @@ impl Frame {
         self.key(id).and_then(|key| if key.kind == Kind::Buffer { Ok(key) } else { Err(self.is_not(key, "a buffer")) })
     }
 
-    /// As in "501 is an image, not a buffer".
     pub fn is_not(&self, key: Key, wanted: &str) -> Failure {
-        let Named { id, kind, .. } = self.named(key);
-        bad_request(format!(
-            "{id} is {} {}, not {wanted}",
-            if kind == "image" { "an" } else { "a" },
-            kind.replace('_', " ")
-        ))
+        refusals::wrong_kind(&self.named(key), wanted)
     }
 }

@@ -1,9 +1,9 @@
 //! What edits make of the shaders and the calls of a frame.
 
 use crate::frame::{Drawn, Entry, Frame, Place, Shader};
-use crate::{Result, bad_request, unsupported};
+use crate::{Result, unsupported};
 use framelens_engine::Compile;
-use framelens_inspect::{Schedule, ShaderEdits, Treatment, named_ranges};
+use framelens_inspect::{Schedule, ShaderEdits, Treatment, named_ranges, refusals};
 use framelens_query::*;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -96,9 +96,7 @@ impl Plan {
         if let Some((source, compile)) = source.zip(self.compile) {
             let errors =
                 |errors: Vec<Diagnostic>| errors.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("; ");
-            let refusal = |all| {
-                bad_request(format!("the replacement for shader {} does not compile: {}", original.id, errors(all)))
-            };
+            let refusal = |all| refusals::bad_replacement(original.id, errors(all));
             shader = Rc::new(original.compiled_from(source, compile).map_err(refusal)?.0);
         }
         let pass: Option<fn(framelens_spirv::Entry) -> _> = match precision {

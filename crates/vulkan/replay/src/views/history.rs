@@ -15,8 +15,8 @@ use super::images::{encoding, region};
 use super::paint::Slot;
 use crate::frame::{Bound, Place, Usage};
 use crate::stage::{Reading, Region, Stage};
-use crate::{Error, Result, unsupported};
-use framelens_inspect::{DrawTouch, Stored, Touch};
+use crate::{Error, Result};
+use framelens_inspect::{DrawTouch, Stored, Touch, refusals};
 use framelens_query::{FailureKind, Role, Shown, Stage as ShaderStage};
 use framelens_texel::{Encoding, TexelFormat};
 use framelens_vulkan_api::Id;
@@ -139,10 +139,7 @@ impl Pixel {
 pub unsafe fn touches(stage: &mut Stage, last: Place, shown: &Shown, x: u32, y: u32) -> Result<Vec<Touch>> {
     let (frame, image) = (Rc::clone(&stage.frame), shown.resource.id.0);
     let Encoding::Texels(texels) = encoding(shown) else {
-        return Err(unsupported(format!(
-            "{} has no pixel history, since its texels are not stored one by one",
-            shown.format
-        )));
+        return Err(refusals::no_pixel_history(&shown.format).into());
     };
     let area =
         vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent: vk::Extent2D { width: 1, height: 1 } };

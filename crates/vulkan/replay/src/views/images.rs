@@ -4,7 +4,8 @@ use super::Inspector;
 use crate::frame::{Frame, Place, Span};
 use crate::stage::Region;
 use crate::{Result, bad_request};
-use framelens_query::{Aspect, EventId, EventKind, ImageShape, Part, Role, Shown, word};
+use framelens_inspect::refusals;
+use framelens_query::{Aspect, EventId, EventKind, ImageShape, Part, ResourceId, Role, Shown};
 use framelens_texel::{Encoding, Numeric, Surface};
 use framelens_vulkan_api::format::Format;
 use framelens_vulkan_api::vk::{self, ImageAspectFlags as Aspects};
@@ -102,10 +103,7 @@ impl Frame {
                 return Ok(target);
             }
         }
-        let (at, name) = (self.id(place), self.entries[place.entry].name());
-        Err(bad_request(format!(
-            "event {at} ({name}) has no target, nor has any before it: name an image or a buffer as the resource"
-        )))
+        Err(refusals::no_target(self.id(place), self.entries[place.entry].name()).into())
     }
 
     /// Checks that an object belongs where an event runs.
@@ -143,15 +141,9 @@ impl Frame {
         let image = state.images.get(&id).ok_or_else(|| bad_request(format!("image {id} has been destroyed")))?;
         let (shape, mip, layer) =
             (shape(image), part.mip.unwrap_or(subresource.level), part.layer.unwrap_or(subresource.layer));
-        for (what, chosen, count) in [
-            ("mip", mip, image.levels),
-            ("layer", layer, image.slices(mip)),
-            ("sample", part.sample.unwrap_or(0), shape.samples),
-        ] {
-            if chosen >= count {
-                return Err(bad_request(format!("image {id} has no {what} {chosen}: it has {count}, counted from 0")));
-            }
-        }
+        refusals::require_part(ResourceId(id), "mip", mip, image.levels)?;
+        refusals::require_part(ResourceId(id), "layer", layer, image.slices(mip))?;
+        refusals::require_part(ResourceId(id), "sample", part.sample.unwrap_or(0), shape.samples)?;
         let viewed = shape
             .aspects
             .iter()
@@ -160,8 +152,7 @@ impl Frame {
         let flag = ASPECTS[aspect as usize].1;
         let Some(found) = parts(Raw::of(0), image).into_iter().find(|one| (one.aspect, one.level) == (flag, mip))
         else {
-            let has: Vec<_> = shape.aspects.iter().map(word).collect();
-            return Err(bad_request(format!("image {id} has no {} aspect, only {}", word(&aspect), has.join(" and "))));
+            return Err(refusals::no_such_aspect(ResourceId(id), &shape, aspect).into());
         };
         let (own, size) = (Format::of(image.format), |format: &Format| (format.block_bytes(flag), format.block_extent));
         let format = own.and_then(|own| own.plane(flag)).unwrap_or(if Format::of(format).map(size) == own.map(size) {

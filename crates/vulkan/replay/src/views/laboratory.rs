@@ -4,7 +4,7 @@ use super::Inspector;
 use crate::edit::{Plan, misfits};
 use crate::frame::{Bound, Frame, Place, Shader};
 use crate::{Result, bad_request, unsupported};
-use framelens_inspect::{Laboratory, Timing, Work};
+use framelens_inspect::{Laboratory, Timing, Work, refusals};
 use framelens_query::*;
 use framelens_vulkan_api::vk;
 use framelens_vulkan_measure::{Code, Program};
@@ -166,7 +166,7 @@ impl Inspector<'_> {
         let is_wanted =
             |one: &&Listing| one.id.object == id.object && stage.or(id.stage).is_none_or(|stage| stage == one.stage);
         let found = self.open.listings.iter().flat_map(|known| &known.all).find(is_wanted).cloned();
-        found.ok_or_else(|| bad_request(format!("no draw or dispatch of frame {} uses shader {id}", frame.number)))
+        found.ok_or_else(|| refusals::unused_shader(frame.number, id).into())
     }
 
     fn check_replacement(&mut self, id: ShaderId, source: &ShaderSource) -> Result<Compiled> {

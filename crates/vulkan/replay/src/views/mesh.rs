@@ -9,8 +9,8 @@ use super::buffers::index_bytes;
 use super::fixed_functions::topology;
 use crate::frame::{Bound, Drawn, Place};
 use crate::stage::{Canvas, Change, Depth, Module, Reading, Redraw, Stage};
-use crate::{Result, bad_request, unsupported};
-use framelens_inspect::Mesh;
+use crate::{Result, unsupported};
+use framelens_inspect::{Mesh, refusals};
 use framelens_query::{Draw, EventId, EventKind, MeshStage, Stage as ShaderStage, Topology};
 use framelens_vulkan_api::vk;
 use std::rc::Rc;
@@ -222,7 +222,7 @@ impl Inspector<'_> {
     pub(super) fn find_mesh(&mut self, at: EventId, wanted: MeshStage, instance: u32) -> Result<Mesh> {
         let ((place, event), frame) = (self.event(at)?, self.frame());
         if event.kind != EventKind::Draw {
-            return Err(bad_request(format!("event {at} ({}) is not a draw, so it has no mesh", event.name)));
+            return Err(refusals::no_mesh(at, &event.name).into());
         } else if event.groups.is_some() {
             return Err(unsupported(format!(
                 "event {at} draws with a mesh shader, whose output transform feedback cannot capture"

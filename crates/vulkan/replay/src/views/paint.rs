@@ -6,9 +6,9 @@
 use super::images::region;
 use crate::frame::{Bound, Frame, Place, Shader};
 use crate::stage::{Canvas, Change, Depth, Redraw, Region, Sheet, Stage};
-use crate::{Result, bad_request, unsupported};
-use framelens_inspect::{Coat, Painting, Question};
-use framelens_query::{EventKind, Role, Shown, Stage as ShaderStage};
+use crate::{Result, unsupported};
+use framelens_inspect::{Coat, Painting, Question, refusals};
+use framelens_query::{EventKind, ResourceId, Role, Shown, Stage as ShaderStage};
 use framelens_spirv::BindingKind;
 use framelens_vulkan_api::{Id, vk};
 use std::rc::Rc;
@@ -231,11 +231,10 @@ pub unsafe fn paint(stage: &mut Stage, place: Place, target: &Shown, question: Q
                 .collect()
         }
         _ if entry.kind == EventKind::Draw => vec![place.entry],
-        _ => return Err(bad_request(format!("this overlay shows a draw, and event {at} is {}", entry.name()))),
+        _ => return Err(refusals::overlay_needs_draw(at, entry.name()).into()),
     };
     let Some(&last) = entries.last() else { return Ok(painting) };
-    let slot = Slot::of(&frame, last, image, region)
-        .ok_or_else(|| bad_request(format!("event {at} does not draw to that part of image {image}")))?;
+    let slot = Slot::of(&frame, last, image, region).ok_or_else(|| refusals::not_drawn_to(at, ResourceId(image)))?;
     if question == Question::Edges && stage.abilities.features.fill_mode_non_solid == 0 {
         return Err(unsupported("this driver cannot draw a wireframe: it lacks fillModeNonSolid"));
     }

@@ -4,6 +4,7 @@ use super::Inspector;
 use super::images::shape;
 use crate::frame::{Frame, Place};
 use crate::{Result, bad_request};
+use framelens_inspect::refusals;
 use framelens_query::{Named, Resource, ResourceDetails, ResourceId, ShaderId, Use, word};
 use framelens_schema::wire::split_call;
 use framelens_schema::{Arena, First, view};
@@ -32,11 +33,8 @@ impl Frame {
         Named { id: ResourceId(id), name: self.state.name_of(id).map_or_else(unnamed, String::from), kind }
     }
 
-    /// As in "57 is an image, not a buffer".
     pub fn is_not(&self, id: Id, wanted: &str) -> crate::Error {
-        let kind = self.named(id).kind.replace('_', " ");
-        let article = if kind.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" };
-        bad_request(format!("{id} is {article} {kind}, not {wanted}"))
+        refusals::wrong_kind(&self.named(id), wanted).into()
     }
 
     pub(super) fn shader_name(&self, id: ShaderId) -> String {
