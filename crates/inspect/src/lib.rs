@@ -7,6 +7,7 @@ mod events;
 mod flow;
 mod history;
 pub mod images;
+pub mod limits;
 mod measure;
 mod mesh;
 mod overlays;

@@ -13,11 +13,10 @@ use framelens_engine::Result;
 use framelens_gl_api::gl;
 use framelens_gl_driver::Driver;
 use framelens_glsl::{ASK_UNIFORM, Ask};
+use framelens_inspect::limits::MAX_FRAGMENTS;
 use framelens_inspect::{Coat, RawFragment};
 use framelens_query::{FailureKind, Stage};
 use framelens_texel::Numeric;
-
-pub const MOST_FRAGMENTS: u32 = 255;
 
 /// A pixel of one of a draw's targets, counted from the bottom left.
 #[derive(Clone, Copy)]
@@ -107,7 +106,7 @@ pub(super) unsafe fn list(subject: &mut Subject, spot: Spot, count: u32) -> Resu
     let sheet = Sheet::new(&driver, gl::RGBA32F, [spot.x as u32 + 1, spot.y as u32 + 1], spot.layer)?;
     let (mut prober, mut fragments) = (Prober { subject, sheet, spot }, Vec::new());
     let (scratch, has_colour) = prober.begin(&Purpose::Probe(spot.colour.map(|colour| colour.0)))?;
-    for number in 0..count.min(MOST_FRAGMENTS) {
+    for number in 0..count.min(MAX_FRAGMENTS) {
         let [depth, flags, primitive, alpha] = prober.asked(number, Ask::Facts)?;
         let Some(flags) = (flags.round() as u32).checked_sub(1) else { break };
         let output = match spot.colour.filter(|_| has_colour) {

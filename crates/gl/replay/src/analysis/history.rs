@@ -6,7 +6,7 @@
 //!
 //! Which test rejected a fragment follows from these numbers, and is worked out alike for every API.
 
-use super::fragments::{self, MOST_FRAGMENTS, Spot};
+use super::fragments::{self, Spot};
 use super::paint::Painter;
 use super::{Subject, is_attachment};
 use crate::Result;
@@ -15,6 +15,7 @@ use crate::stage::{Part, Stage};
 use framelens_gl_api::{Call, gl};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::Key;
+use framelens_inspect::limits::MAX_FRAGMENTS;
 use framelens_inspect::{Coat, DrawTouch, Stored, Touch, refusals};
 use framelens_query::{Aspect, EventKind, FailureKind, Named, ResourceId, Role, Shown, Stage as ShaderStage};
 use framelens_texel::{Encoding, Numeric, TexelFormat};
@@ -115,8 +116,7 @@ impl Pixel<'_> {
             Err(failure) if failure.kind == FailureKind::Unsupported => (None, Some(failure.message)),
             listed => (
                 Some(listed?),
-                (count > MOST_FRAGMENTS)
-                    .then(|| format!("only the first {MOST_FRAGMENTS} of its fragments are listed")),
+                (count > MAX_FRAGMENTS).then(|| format!("only the first {MAX_FRAGMENTS} of its fragments are listed")),
             ),
         };
         subject.stage.seek_after(entry)?;

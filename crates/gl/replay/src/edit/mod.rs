@@ -10,12 +10,10 @@ use crate::shading::{Bound, Cast, Purpose, Under, Workshop};
 use framelens_engine::Result;
 use framelens_gl_api::{Kind, gl};
 use framelens_gl_state::{Id, Key};
+use framelens_inspect::limits::KEPT_PLANS;
 use framelens_inspect::{Schedule, Treatment, refusals};
 use framelens_query::{Edit, FailureKind, ResourceId, Stage};
 use std::rc::Rc;
-
-/// A search for a bottleneck goes round a few for each pass.
-const KEPT_PLANS: usize = 16;
 
 #[derive(Default)]
 struct Plan {

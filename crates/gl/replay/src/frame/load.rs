@@ -12,10 +12,10 @@ use framelens_engine::Placed;
 use framelens_file::Head;
 use framelens_gl_api::{COMMAND_COUNT, Call, Command, Effect, Kind, call, gl};
 use framelens_gl_state::{Id, Key, State, is_compiled};
+use framelens_inspect::limits::MAX_EVENTS;
 use framelens_query::EventKind;
 use rustc_hash::FxHashMap;
 
-const MAX_EVENTS: usize = 1 << 25;
 /// A multi-draw that may make more is one event.
 const MAX_PARTS: u32 = 1 << 20;
 const MAX_LOG_BYTES: usize = 3 << 30;

@@ -4,12 +4,11 @@ use crate::Result;
 use crate::stage::Stage;
 use framelens_gl_api::{enum_name, gl};
 use framelens_gl_driver::Driver;
+use framelens_inspect::limits::MAX_MESSAGES;
 use framelens_query::{Message, Severity};
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
-
-const MAX_MESSAGES: usize = 100_000;
 
 /// Empties the driver's log. Each message comes with its type.
 unsafe fn logged(driver: &Driver) -> Vec<(u32, Severity, String)> {

@@ -5,15 +5,13 @@ use crate::stage::{Binding, Contents, Declared, Held, Part, Program, STAGES, Sta
 use framelens_gl_api::{Command, Kind, bytes_of, enum_name, gl};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::Key;
+use framelens_inspect::limits::MAX_UNIFORM_BYTES;
 use framelens_layout::{Member, Scalar, Type, Variable, variables};
 use framelens_query::{
     BoundBuffer, BoundImage, BoundSampler, BoundShader, Descriptor, Event, EventKind, PipelineState, ResourceId, Role,
     ShaderId, word,
 };
 use serde_json::{Map, Value};
-
-/// No driver lets a shader read more of a uniform buffer's declared members usefully.
-const MAX_UNIFORM_BYTES: u64 = 1 << 20;
 
 /// Each with its count of numbers, as [`Values::shown`] takes it.
 #[rustfmt::skip]

@@ -4,15 +4,13 @@ use super::Inspector;
 use crate::Result;
 use crate::events::presented;
 use crate::frame::{Drawn, Frame, Place};
+use framelens_inspect::limits::MAX_EVENTS;
 use framelens_query::{CallDetails, Event, EventId, EventKind, EventRange, ResourceId};
 use framelens_schema::{Arena, First, view};
 use framelens_vulkan_api::{VulkanNames, schema};
 use framelens_vulkan_state::{Target, label, written_image};
 use serde_json::{Map, Value};
 use std::rc::Rc;
-
-/// What a list holds at most. A count in an indirect buffer could otherwise fill the memory.
-const MAX_EVENTS: usize = 1 << 25;
 
 impl Frame {
     /// The first image that an entry writes as an attachment or a copy's destination, or presents.

@@ -6,14 +6,13 @@ use crate::frame::{Bound, Place};
 use crate::stage::{Canvas, Change, Depth, Module, Reading, Redraw, Region, Stage};
 use crate::{Result, unsupported};
 use framelens_inspect::RawFragment;
+use framelens_inspect::limits::MAX_FRAGMENTS;
 use framelens_layout::Scalar;
 use framelens_query::Stage as ShaderStage;
 use framelens_texel::TexelFormat;
 use framelens_vulkan_api::vk::{self, ImageAspectFlags as Aspects};
 use std::rc::Rc;
 
-/// The stencil counts in eight bits.
-pub const MAX_FRAGMENTS: u32 = 255;
 const RUNS_IN_A_CALL: usize = 64;
 /// How many are looked for where queries do not count exactly.
 const GUESSED_FRAGMENTS: u32 = 16;

@@ -10,12 +10,13 @@
 //! Which test rejected a fragment follows from these numbers, and is worked out alike for every API.
 
 use super::fixed_functions::contains;
-use super::fragments::{MAX_FRAGMENTS, Probes};
+use super::fragments::Probes;
 use super::images::{encoding, region};
 use super::paint::Slot;
 use crate::frame::{Bound, Place, Usage};
 use crate::stage::{Reading, Region, Stage};
 use crate::{Error, Result};
+use framelens_inspect::limits::MAX_FRAGMENTS;
 use framelens_inspect::{DrawTouch, Stored, Touch, refusals};
 use framelens_query::{FailureKind, Role, Shown, Stage as ShaderStage};
 use framelens_texel::{Encoding, TexelFormat};

@@ -4,6 +4,7 @@ use super::Inspector;
 use crate::edit::{Plan, misfits};
 use crate::frame::{Bound, Frame, Place, Shader};
 use crate::{Result, bad_request, unsupported};
+use framelens_inspect::limits::KEPT_PLANS;
 use framelens_inspect::{Laboratory, Timing, Work, refusals};
 use framelens_query::*;
 use framelens_vulkan_api::vk;
@@ -13,8 +14,6 @@ use std::rc::Rc;
 
 /// Arm, Qualcomm, Imagination, Apple, Broadcom and Vivante.
 const TILING_VENDORS: [u32; 6] = [0x13b5, 0x5143, 0x1010, 0x106b, 0x14e4, 0x10001];
-/// A search for a bottleneck goes round a few for each pass.
-const KEPT_PLANS: usize = 16;
 
 /// A listing for each shader of the frame, as some edits left it.
 pub struct Listings {

@@ -6,13 +6,12 @@ use crate::executor::{Executor, Purpose, lend};
 use crate::frame::{Frame, Place};
 use crate::listener::{Heard, Listener, Origin};
 use framelens_file::Head;
+use framelens_inspect::limits::MAX_MESSAGES;
 use framelens_query::{EventId, Message, Replies};
 use framelens_schema::Arena;
 use framelens_vulkan_api::Id;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-
-const MAX_MESSAGES: usize = 100_000;
 
 pub fn collect(
     files: &Files,

@@ -4,6 +4,7 @@ use super::images::{format_name, shape};
 use super::{Inspector, lower};
 use crate::Result;
 use crate::frame::{Bound, BoundRange, Frame, Held, Point, Shader, Span, Usage};
+use framelens_inspect::limits::MAX_UNIFORM_BYTES;
 use framelens_layout::{Type, Variable, variables};
 use framelens_query::*;
 use framelens_spirv::{Binding, BindingKind};
@@ -14,8 +15,6 @@ use rustc_hash::FxHashSet;
 /// Of one array of descriptors, and of one array of uniform blocks.
 const MAX_ELEMENTS: usize = 1 << 14;
 const MAX_DECODED: u32 = 64;
-/// No driver lets a shader read more of a uniform buffer's declared members usefully.
-const MAX_UNIFORM_BYTES: u64 = 1 << 20;
 
 /// A uniform block whose bytes the GPU has: the shader's place, the descriptor's, and the block.
 struct Unread<'a>(usize, usize, BoundRange, &'a Type);
