@@ -15,10 +15,6 @@ pub struct Flow {
     pub resources: HashMap<ResourceId, Resource>,
 }
 
-pub fn is_attachment(role: Role) -> bool {
-    matches!(role, Role::ColourTarget | Role::DepthTarget)
-}
-
 /// For what may not be there to read, such as a transient image or one that nothing has used yet.
 pub fn if_readable<T>(reading: Result<T>) -> Result<Option<T>> {
     match reading {
@@ -109,7 +105,7 @@ impl Flow {
     }
 
     fn written_at(&self, at: EventId) -> BTreeSet<ResourceId> {
-        self.uses_at(at).iter().filter(|(_, one)| one.writes || is_attachment(one.role)).map(|(id, _)| *id).collect()
+        self.uses_at(at).iter().filter(|(_, one)| one.writes || one.role.is_attachment()).map(|(id, _)| *id).collect()
     }
 
     /// Splits some events, given by their places, wherever a pass ends or they write other things.

@@ -130,12 +130,15 @@ impl Schedule {
     }
 
     pub fn of_shader(&self, treatment: Treatment, object: ResourceId, stage: Stage) -> ShaderEdits<'_> {
-        let is_it = |wanted: &ShaderId| wanted.object == object && wanted.stage.is_none_or(|wanted| wanted == stage);
         let mut edits = ShaderEdits { flat: treatment.flat && stage == Stage::Fragment, ..ShaderEdits::default() };
         for (_, edit) in self.edits.iter().enumerate().filter(|(place, _)| treatment.shaders >> place & 1 != 0) {
             match &edit.change {
-                Alteration::ReplaceShader { shader, source } if is_it(shader) => edits.source = Some(source),
-                Alteration::Precision { shader, precision } if is_it(shader) => edits.precision = Some(*precision),
+                Alteration::ReplaceShader { shader, source } if shader.means(object, stage) => {
+                    edits.source = Some(source)
+                }
+                Alteration::Precision { shader, precision } if shader.means(object, stage) => {
+                    edits.precision = Some(*precision)
+                }
                 _ => {}
             }
         }

@@ -63,6 +63,12 @@ impl Scalar {
 }
 
 impl Type {
+    /// An array that runs to the end of the data. With a stride of zero it is tightly packed.
+    pub fn rows(element: Type, stride: u32) -> Type {
+        let stride = if stride == 0 { element.size() as u32 } else { stride };
+        Type::Array { element: Box::new(element), count: None, stride }
+    }
+
     /// The bytes that it spans. An array with no count spans none, and a structure ends with its last member.
     pub fn size(&self) -> u64 {
         // A stride may be shorter than what it repeats.

@@ -79,6 +79,12 @@ pub struct Compiled {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Compiled {
+    pub fn new(diagnostics: Vec<Diagnostic>) -> Self {
+        Compiled { ok: !diagnostics.iter().any(|one| one.is_error), diagnostics }
+    }
+}
+
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     /// Counted from 1.

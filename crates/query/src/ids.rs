@@ -42,6 +42,21 @@ pub struct ShaderId {
     pub stage: Option<Stage>,
 }
 
+impl ShaderId {
+    /// Without a stage, it means every stage of its object.
+    pub fn means(self, object: ResourceId, stage: Stage) -> bool {
+        self.object == object && self.stage.is_none_or(|own| own == stage)
+    }
+
+    /// What the shader is called, given what its object is.
+    pub fn name(self, object: String) -> String {
+        match self.stage {
+            Some(stage) => format!("{} shader of {object}", crate::word(&stage).replace('_', " ")),
+            None => object,
+        }
+    }
+}
+
 fn counted<T: FromStr + Default + PartialEq>(text: &str) -> Option<T> {
     text.trim().parse().ok().filter(|number| *number != T::default())
 }

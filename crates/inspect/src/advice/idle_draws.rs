@@ -2,7 +2,6 @@
 
 use super::{Adviser, draws, finding};
 use crate::Result;
-use crate::flow::is_attachment;
 use framelens_query::*;
 use std::collections::BTreeMap;
 
@@ -48,7 +47,7 @@ pub fn find(adviser: &mut Adviser) -> Result<Vec<Finding>> {
 /// It stores or captures vertices, tests visibility with every write off, or changes stencil where it fails.
 fn has_other_purpose(adviser: &mut Adviser, at: EventId) -> Result<bool> {
     let roles = || adviser.flow.uses_at(at).iter().filter(|(_, one)| one.writes).map(|(_, one)| one.role);
-    let (stores, writes_depth) = (!roles().all(is_attachment), roles().any(|role| role == Role::DepthTarget));
+    let (stores, writes_depth) = (!roles().all(Role::is_attachment), roles().any(|role| role == Role::DepthTarget));
     if stores || !writes_depth && !adviser.writes_colour(at)? {
         return Ok(true);
     }

@@ -5,7 +5,6 @@
 use super::{Adviser, draws, finding};
 use crate::Result;
 use crate::events::place_of;
-use crate::flow::is_attachment;
 use framelens_query::*;
 use std::collections::{BTreeMap, HashSet};
 
@@ -14,8 +13,8 @@ pub fn find(adviser: &mut Adviser) -> Result<Vec<Finding>> {
     for (id, one) in flow.uses.iter().filter(|(id, _)| flow.image(*id).is_some()) {
         images.entry(*id).or_default().push(*one);
     }
-    let reads = |one: &Use| !one.writes && !is_attachment(one.role);
-    let is_drawn = |one: &Use| one.writes && is_attachment(one.role);
+    let reads = |one: &Use| !one.writes && !one.role.is_attachment();
+    let is_drawn = |one: &Use| one.writes && one.role.is_attachment();
     // Two images that take turns have one shape: in each frame one is only written, and the other only read.
     let only_read = images.iter().filter(|(_, uses)| uses.iter().all(reads));
     let twins: Vec<_> = only_read.filter_map(|(id, _)| flow.image(*id)).collect();
@@ -32,7 +31,7 @@ pub fn find(adviser: &mut Adviser) -> Result<Vec<Finding>> {
         let is_draw =
             |at: &EventId| place_of(&flow.events, *at).is_some_and(|place| flow.events[place].kind == EventKind::Draw);
         let mut users: Vec<_> =
-            uses.iter().filter(|one| is_attachment(one.role)).map(|one| one.event).filter(is_draw).collect();
+            uses.iter().filter(|one| one.role.is_attachment()).map(|one| one.event).filter(is_draw).collect();
         users.dedup();
         let serves_others = |&at: &EventId| flow.uses_at(at).iter().any(|(id, one)| one.writes && !unread.contains(id));
         let (is_depth, is_shared) =

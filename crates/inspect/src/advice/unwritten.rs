@@ -2,7 +2,7 @@
 
 use super::{Adviser, finding};
 use crate::Result;
-use crate::flow::{is_attachment, used_descriptors};
+use crate::flow::used_descriptors;
 use framelens_query::*;
 use std::collections::HashMap;
 
@@ -37,7 +37,7 @@ pub fn find(adviser: &mut Adviser) -> Result<Vec<Finding>> {
 
 /// Nothing if the use need not depend on what the image holds.
 fn way_of_reading(adviser: &mut Adviser, id: ResourceId, one: Use) -> Result<Option<&'static str>> {
-    if one.writes && !is_attachment(one.role) {
+    if one.writes && !one.role.is_attachment() {
         return Ok(None);
     }
     let is_it = |image: &BoundImage| image.resource.id == id;

@@ -7,7 +7,7 @@ mod checksums;
 mod facts;
 
 use crate::events::tree::parents;
-use crate::flow::{self, Flow, is_attachment};
+use crate::flow::{self, Flow};
 use crate::{Laboratory, Result};
 use checksums::{Checksums, of_json};
 use framelens_query::*;
@@ -73,7 +73,7 @@ pub fn of(lab: &mut dyn Laboratory, only: Option<EventId>) -> Result<Survey> {
 fn steps(flow: &Flow) -> Vec<usize> {
     let runs_shaders = |event: &Event| matches!(event.kind, EventKind::Draw | EventKind::Dispatch);
     let only_copies = !flow.events.iter().any(runs_shaders);
-    let shown = flow.uses.iter().filter(|(_, one)| is_attachment(one.role) || one.role == Role::Present);
+    let shown = flow.uses.iter().filter(|(_, one)| one.role.is_attachment() || one.role == Role::Present);
     let targets: HashSet<_> = shown.map(|(id, _)| *id).collect();
     flow.places(|event| {
         let uses = flow.uses_at(event.id);

@@ -55,6 +55,24 @@ pub struct Cost {
     pub statistics: Vec<Statistic>,
 }
 
+impl Cost {
+    /// From our own count of a shader's operations, in all and by kind.
+    pub fn estimated(total: f64, parts: Vec<(&str, f64)>) -> Self {
+        let statistic = |(name, value): (&str, f64)| Statistic {
+            name: name.into(),
+            value,
+            description: "Part of the estimate".into(),
+        };
+        Cost {
+            source: CostSource::Estimate,
+            estimate: true,
+            value: total,
+            unit: "operations".into(),
+            statistics: parts.into_iter().map(statistic).collect(),
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, PartialEq)]
 pub struct Statistic {
     pub name: String,

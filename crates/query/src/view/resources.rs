@@ -88,3 +88,9 @@ pub enum Role {
     /// A pipeline, shader, sampler or other object without contents.
     Bound,
 }
+
+impl Role {
+    pub fn is_attachment(self) -> bool {
+        matches!(self, Role::ColourTarget | Role::DepthTarget)
+    }
+}

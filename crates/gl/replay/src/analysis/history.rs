@@ -6,9 +6,9 @@
 //!
 //! Which test rejected a fragment follows from these numbers, and is worked out alike for every API.
 
+use super::Subject;
 use super::fragments::{self, Spot};
 use super::paint::Painter;
-use super::{Subject, is_attachment};
 use crate::Result;
 use crate::scratch::integers;
 use crate::stage::{Part, Stage};
@@ -171,12 +171,12 @@ pub unsafe fn touches(stage: &mut Stage, last: usize, part: &Shown, x: u32, y: u
     let is_flipped = Key::of_id(part.resource.id.0).is_some_and(|key| frame.is_bottom_up(key));
     let pixel = Pixel { part, x, y: if is_flipped { part.height - 1 - y } else { y } };
     uses.retain(|&(entry, key, role, writes)| {
-        entry as usize <= last && key.id() == part.resource.id.0 && (writes || is_attachment(role))
+        entry as usize <= last && key.id() == part.resource.id.0 && (writes || role.is_attachment())
     });
     uses.dedup_by_key(|one| one.0);
     for (entry, _, role, _) in uses {
         let Some(subject) = &mut Subject::reach(stage, entry as usize)? else { continue };
-        let is_draw = is_attachment(role) && frame.entries[entry as usize].kind == EventKind::Draw;
+        let is_draw = role.is_attachment() && frame.entries[entry as usize].kind == EventKind::Draw;
         touches.extend(if is_draw { pixel.draw(subject, role) } else { pixel.other(subject, role) }?);
     }
     Ok(touches)

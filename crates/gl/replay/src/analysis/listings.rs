@@ -53,19 +53,7 @@ pub unsafe fn listing(
             framelens_glsl::estimate(&units).parts,
         )
     };
-    let value = parts.iter().map(|part| part.1).sum();
-    let statistics = parts.into_iter().map(|(name, value)| Statistic {
-        name: name.into(),
-        value,
-        description: "Part of the estimate".into(),
-    });
-    let cost = Cost {
-        source: CostSource::Estimate,
-        estimate: true,
-        value,
-        unit: "operations".into(),
-        statistics: statistics.collect(),
-    };
+    let cost = Cost::estimated(parts.iter().map(|part| part.1).sum(), parts);
     Ok(Listing { id, stage, cost, title: title.into(), text })
 }
 
@@ -94,5 +82,5 @@ pub unsafe fn compile(
             },
         }
     };
-    Ok(Compiled { ok: !diagnostics.iter().any(|one| one.is_error), diagnostics })
+    Ok(Compiled::new(diagnostics))
 }

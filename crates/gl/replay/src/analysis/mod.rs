@@ -34,10 +34,6 @@ struct Subject<'a> {
     treatment: Treatment,
 }
 
-fn is_attachment(role: Role) -> bool {
-    matches!(role, Role::ColourTarget | Role::DepthTarget)
-}
-
 impl<'a> Subject<'a> {
     /// Even if it is disabled.
     unsafe fn at(stage: &'a mut Stage, entry: usize) -> Result<Self> {
@@ -83,7 +79,7 @@ impl<'a> Subject<'a> {
     unsafe fn usage_of(&mut self, part: &Shown) -> Result<Option<(Usage, u32)>> {
         let reaches = |usage: &Usage| {
             usage.part.key.id() == part.resource.id.0
-                && (usage.writes || is_attachment(usage.role))
+                && (usage.writes || usage.role.is_attachment())
                 && (usage.part.mip == part.mip || usage.part.has_mips && usage.part.mip < part.mip)
                 && usage.part.layer.is_none_or(|layer| layer == part.layer)
         };

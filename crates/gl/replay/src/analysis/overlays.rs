@@ -1,8 +1,8 @@
 //! Which draws each overlay paints, and with which coats.
 
+use super::Subject;
 use super::history::scissor;
 use super::paint::Painter;
-use super::{Subject, is_attachment};
 use crate::stage::Stage;
 use crate::{Result, unsupported};
 use framelens_inspect::{Coat, Question, refusals};
@@ -41,7 +41,7 @@ unsafe fn actions(stage: &mut Stage, entry: usize, target: &Shown, question: Que
     let is_draw = |entry: usize| frame.entries[entry].kind == EventKind::Draw;
     let uses = survey.uses.iter().filter(|one| one.0 as usize <= entry && one.1.id() == target.resource.id.0);
     let mut all: Vec<_> =
-        uses.filter(|one| is_attachment(one.2) || one.2 == Role::Clear).map(|one| one.0 as usize).collect();
+        uses.filter(|one| one.2.is_attachment() || one.2 == Role::Clear).map(|one| one.0 as usize).collect();
     all.dedup();
     match question {
         Question::Shaders => {}

@@ -12,11 +12,6 @@ use framelens_layout::{Member, Scalar, Type};
 use framelens_query::EventKind;
 use framelens_texel::{Channel, Encoding};
 
-fn rows(element: Type, stride: u32) -> Type {
-    let stride = if stride == 0 { element.size() as u32 } else { stride };
-    Type::Array { element: Box::new(element), count: None, stride }
-}
-
 impl Source {
     pub fn member_name(&self) -> String {
         self.name.clone().unwrap_or_else(|| format!("location{}", self.location))
@@ -43,7 +38,7 @@ fn vertices(sources: &[Source], buffer: Key) -> Option<(u64, Type)> {
             ty: if source.is_fixed_point { integers } else { source.ty.clone() },
         }
     };
-    Some((first, rows(Type::Struct { name: "Vertex".into(), members: together.map(member).collect() }, stride)))
+    Some((first, Type::rows(Type::Struct { name: "Vertex".into(), members: together.map(member).collect() }, stride)))
 }
 
 impl Stage {
@@ -69,7 +64,7 @@ impl Stage {
                     _ if key != buffer => continue,
                     Contents::Block(block) => Type::clone(&block),
                     Contents::Texels(format) => match Format::of(format).map(|format| format.encoding(Channel::Red)) {
-                        Some(Encoding::Texels(texels)) => rows(Type::Texel(texels), 0),
+                        Some(Encoding::Texels(texels)) => Type::rows(Type::Texel(texels), 0),
                         _ => continue,
                     },
                 };
@@ -87,7 +82,7 @@ impl Stage {
             return Ok(Some((
                 0,
                 0,
-                rows(Type::Scalar(Scalar::Uint { bits: 8 * type_bytes(kind).clamp(1, 4) as u32 }), 0),
+                Type::rows(Type::Scalar(Scalar::Uint { bits: 8 * type_bytes(kind).clamp(1, 4) as u32 }), 0),
             )));
         }
         let bound = self
@@ -105,6 +100,6 @@ impl Stage {
             name: "Arguments".into(),
             members: fields.iter().zip((0..).step_by(4)).map(member).collect(),
         };
-        Ok(Some((offset, stride * u64::from(own.map_or(1, |own| own.parts())), rows(record, stride as u32))))
+        Ok(Some((offset, stride * u64::from(own.map_or(1, |own| own.parts())), Type::rows(record, stride as u32))))
     }
 }

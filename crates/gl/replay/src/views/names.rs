@@ -5,7 +5,7 @@ use crate::{Result, bad_request};
 use framelens_gl_api::{Kind, enum_name};
 use framelens_gl_state::Key;
 use framelens_inspect::refusals;
-use framelens_query::{Failure, Named, ResourceId, ShaderId, word};
+use framelens_query::{Failure, Named, ResourceId, ShaderId};
 
 impl Frame {
     pub fn named(&self, key: Key) -> Named {
@@ -37,8 +37,7 @@ impl Frame {
     }
 
     pub fn shader_name(&self, id: ShaderId) -> String {
-        let name = Key::of_id(id.object.0).map_or(String::new(), |key| self.named(key).name);
-        id.stage.map_or(name.clone(), |stage| format!("{} shader of {name}", word(&stage).replace('_', " ")))
+        id.name(Key::of_id(id.object.0).map_or(String::new(), |key| self.named(key).name))
     }
 
     /// Of an object or a window that exists at some time in the frame.

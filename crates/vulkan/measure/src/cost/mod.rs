@@ -119,15 +119,7 @@ fn estimate(code: &Code, remark: Option<String>, assembly: &dyn Fn(&Code) -> Str
         Ok(estimate) => (estimate.total, estimate.parts, remark),
         Err(reason) => (0.0, Vec::new(), Some(format!("it cannot be counted: {reason}"))),
     };
-    let statistic =
-        |(name, value): (&str, f64)| Statistic { name: name.into(), value, description: "Part of the estimate".into() };
-    let cost = Cost {
-        source: CostSource::Estimate,
-        estimate: true,
-        value,
-        unit: "operations".into(),
-        statistics: parts.into_iter().map(statistic).collect(),
-    };
+    let cost = Cost::estimated(value, parts);
     let title = remark.map_or("SPIR-V".into(), |remark| format!("SPIR-V ({remark})"));
     Listing { id: code.id, stage: code.stage, cost, title, text: assembly(code) }
 }

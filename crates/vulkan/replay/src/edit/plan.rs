@@ -30,10 +30,6 @@ impl Deref for Plan {
     }
 }
 
-fn names(wanted: ShaderId, shader: &Shader) -> bool {
-    wanted.object == shader.id.object && wanted.stage.is_none_or(|stage| stage == shader.stage)
-}
-
 impl Plan {
     /// Checks the events of one frame, and turns its groups and passes into ranges.
     pub fn spell_out(edits: &mut [Edit], frame: &Frame) -> Result {
@@ -117,7 +113,7 @@ impl Plan {
 
 impl Shader {
     pub fn is_named(&self, wanted: ShaderId) -> bool {
-        names(wanted, self)
+        wanted.means(self.id.object, self.stage)
     }
 
     /// With the compiler's warnings.

@@ -24,11 +24,6 @@ pub fn texel_type(format: vk::Format) -> Option<Type> {
     Format::of(format)?.texels(vk::ImageAspectFlags::COLOR).map(Type::Texel)
 }
 
-fn rows(element: Type, stride: u32) -> Type {
-    let stride = if stride == 0 { element.size() as u32 } else { stride };
-    Type::Array { element: Box::new(element), count: None, stride }
-}
-
 impl Bound {
     /// The vertex shader's name for a location, if it reads it.
     pub fn input_name(&self, location: u32) -> Option<String> {
@@ -83,7 +78,7 @@ impl Frame {
             if let Descriptor::Texels(view) = held.descriptor {
                 ranges.extend(
                     self.texel_buffer(view.raw())
-                        .and_then(|(range, format)| Some((range, rows(texel_type(format)?, 0)))),
+                        .and_then(|(range, format)| Some((range, Type::rows(texel_type(format)?, 0)))),
                 );
             } else if let Some(Span::Buffer(range)) = self.descriptor_use(&held, false).map(|usage| usage.span) {
                 ranges.extend(binding.block.clone().map(|block| (range, block)));
@@ -104,14 +99,12 @@ impl Frame {
                     .collect();
                 ranges.extend(
                     (!members.is_empty())
-                        .then(|| (range, rows(Type::Struct { name: "Vertex".into(), members }, binding.stride))),
+                        .then(|| (range, Type::rows(Type::Struct { name: "Vertex".into(), members }, binding.stride))),
                 );
             }
-            ranges.extend(
-                bound
-                    .indices
-                    .map(|(range, kind)| (range, rows(Type::Scalar(Scalar::Uint { bits: 8 * index_bytes(kind) }), 0))),
-            );
+            ranges.extend(bound.indices.map(|(range, kind)| {
+                (range, Type::rows(Type::Scalar(Scalar::Uint { bits: 8 * index_bytes(kind) }), 0))
+            }));
         }
         if let Some(indirect) = Indirect::of(&mut entry.call(&Arena::new())?) {
             let member = |(&name, offset): (&&str, u32)| {
@@ -120,7 +113,7 @@ impl Frame {
             };
             let members = indirect.fields().iter().zip((0..).step_by(4)).map(member).collect();
             let range = BoundRange { buffer: indirect.buffer, offset: indirect.offset, bytes: indirect.bytes() };
-            ranges.push((range, rows(Type::Struct { name: "Arguments".into(), members }, indirect.stride())));
+            ranges.push((range, Type::rows(Type::Struct { name: "Arguments".into(), members }, indirect.stride())));
         }
         Ok(ranges)
     }

@@ -62,7 +62,7 @@ impl Pixel {
     fn is_reached_by(&self, usage: &Usage) -> bool {
         let Region { level, layer, aspect, area: vk::Rect2D { offset, .. }, .. } = self.region;
         usage.id == self.image
-            && (usage.writes || matches!(usage.role, Role::ColourTarget | Role::DepthTarget))
+            && (usage.writes || usage.role.is_attachment())
             && usage.reaches(level, layer, aspect)
             && usage.area().is_none_or(|area| contains(&area, offset.x as u32, offset.y as u32))
     }
@@ -146,7 +146,6 @@ pub unsafe fn touches(stage: &mut Stage, last: Place, shown: &Shown, x: u32, y: 
         vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent: vk::Extent2D { width: 1, height: 1 } };
     let pixel = Pixel { image, region: Region { area, ..region(shown) }, texels, samples: stage.image(image)?.samples };
     let (mut candidates, mut pending) = (Vec::<(usize, Role)>::new(), Vec::new());
-    let is_attachment = |role| matches!(role, Role::ColourTarget | Role::DepthTarget);
     frame.walk_uses(frame.first_entry..last.entry + 1, false, |entry, usage| {
         if pixel.is_reached_by(&usage) {
             candidates.pop_if(|earlier| earlier.0 == entry);
@@ -154,11 +153,13 @@ pub unsafe fn touches(stage: &mut Stage, last: Place, shown: &Shown, x: u32, y: 
         }
     })?;
     let together = |one: &(usize, Role), next: &(usize, Role)| {
-        is_attachment(one.1) && one.1 == next.1 && frame.entries[one.0].scopes.pass == frame.entries[next.0].scopes.pass
+        one.1.is_attachment()
+            && one.1 == next.1
+            && frame.entries[one.0].scopes.pass == frame.entries[next.0].scopes.pass
     };
     for group in candidates.chunk_by(together) {
         let (places, role) = (stage.places(group.iter().map(|&(entry, _)| entry), last)?, group[0].1);
-        if is_attachment(role) && !places.is_empty() {
+        if role.is_attachment() && !places.is_empty() {
             pixel.follow_draws(stage, &places, role, &mut pending)?;
             continue;
         }

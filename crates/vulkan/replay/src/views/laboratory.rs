@@ -203,7 +203,7 @@ impl Inspector<'_> {
             found.retain(|one| !diagnostics.contains(one));
             diagnostics.extend(found);
         }
-        Ok(Compiled { ok: !diagnostics.iter().any(|one| one.is_error), diagnostics })
+        Ok(Compiled::new(diagnostics))
     }
 
     fn last_picture(&mut self) -> Result<Option<(EventId, Shown)>> {

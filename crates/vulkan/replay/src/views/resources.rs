@@ -5,7 +5,7 @@ use super::images::shape;
 use crate::frame::{Frame, Place};
 use crate::{Result, bad_request};
 use framelens_inspect::refusals;
-use framelens_query::{Named, Resource, ResourceDetails, ResourceId, ShaderId, Use, word};
+use framelens_query::{Named, Resource, ResourceDetails, ResourceId, ShaderId, Use};
 use framelens_schema::wire::split_call;
 use framelens_schema::{Arena, First, view};
 use framelens_vulkan_api::{Call, HandleKind, Id, Raw, Typed, VulkanNames, schema};
@@ -38,8 +38,7 @@ impl Frame {
     }
 
     pub(super) fn shader_name(&self, id: ShaderId) -> String {
-        let name = self.named(id.object.0).name;
-        id.stage.map_or(name.clone(), |stage| format!("{} shader of {name}", word(&stage).replace('_', " ")))
+        id.name(self.named(id.object.0).name)
     }
 
     /// The objects that a call with ids takes.
