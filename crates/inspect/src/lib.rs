@@ -17,6 +17,7 @@ mod schedule;
 mod shaders;
 mod survey;
 pub mod tables;
+mod use_count;
 mod views;
 
 pub use coat::Coat;
@@ -26,4 +27,5 @@ pub use measure::{is_measurement, measure};
 pub use mesh::Mesh;
 pub use schedule::{Schedule, ShaderEdits, Treatment, named_frames, named_ranges};
 pub use shaders::ShowShader;
+pub use use_count::UseCount;
 pub use views::Views;

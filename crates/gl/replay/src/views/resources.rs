@@ -8,6 +8,7 @@ use crate::stage::{Stage, Survey};
 use framelens_gl_api::{Call, Kind, enum_name, gl};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::Key;
+use framelens_inspect::UseCount;
 use framelens_query::{EventId, Resource, ResourceDetails, ResourceId, Role, Use};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
@@ -39,12 +40,11 @@ impl Frame {
 
 /// How many events read and write each object.
 fn tallies(survey: &Survey) -> FxHashMap<Key, [u64; 2]> {
-    let mut all: FxHashMap<Key, [(u64, Option<u32>); 2]> = FxHashMap::default();
+    let mut all: FxHashMap<Key, UseCount> = FxHashMap::default();
     for &(entry, key, _, writes) in &survey.uses {
-        let (count, last) = &mut all.entry(key).or_default()[usize::from(writes)];
-        *count += u64::from(last.replace(entry) != Some(entry));
+        all.entry(key).or_default().add(entry as usize, 1, writes);
     }
-    all.into_iter().map(|(key, both)| (key, both.map(|(count, _)| count))).collect()
+    all.into_iter().map(|(key, count)| (key, count.totals)).collect()
 }
 
 impl Stage {

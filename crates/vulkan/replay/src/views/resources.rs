@@ -4,7 +4,7 @@ use super::Inspector;
 use super::images::shape;
 use crate::frame::{Frame, Place};
 use crate::{Result, bad_request};
-use framelens_inspect::refusals;
+use framelens_inspect::{UseCount, refusals};
 use framelens_query::{Named, Resource, ResourceDetails, ResourceId, ShaderId, Use};
 use framelens_schema::wire::split_call;
 use framelens_schema::{Arena, First, view};
@@ -102,16 +102,14 @@ impl Inspector<'_> {
 
     pub(super) fn list_resources(&mut self) -> Result<Vec<Resource>> {
         let (frame, events_of) = (self.frame(), self.event_counts()?);
-        // For reads and for writes: the count, and the entry that was counted last.
-        let mut tallies: FxHashMap<Id, [(u64, Option<usize>); 2]> = FxHashMap::default();
+        let mut tallies: FxHashMap<Id, UseCount> = FxHashMap::default();
         frame.walk_uses(0..frame.entries.len(), true, |entry, usage| {
             for id in [usage.id]
                 .into_iter()
                 .chain(usage.view().map(|view| view.id))
                 .filter(|_| usage.role != framelens_query::Role::Barrier)
             {
-                let (count, last) = &mut tallies.entry(id).or_default()[usize::from(usage.writes)];
-                *count += u64::from(last.replace(entry) != Some(entry)) * u64::from(events_of(entry));
+                tallies.entry(id).or_default().add(entry, events_of(entry), usage.writes);
             }
         })?;
         let is_listed = |&id: &Id| {
@@ -119,7 +117,7 @@ impl Inspector<'_> {
                 || frame.state.creation(id).is_some_and(|(kind, _)| kind == HandleKind::ShaderModule)
         };
         let ids = frame.state.retained_ids().into_iter().filter(is_listed);
-        ids.map(|id| frame.resource(id, tallies.get(&id).map_or([0; 2], |both| both.map(|(count, _)| count)))).collect()
+        ids.map(|id| frame.resource(id, tallies.get(&id).map_or([0; 2], |count| count.totals))).collect()
     }
 
     pub(super) fn describe_resource(&mut self, id: Id) -> Result<ResourceDetails> {
