@@ -3,7 +3,9 @@
 use crate::{CallList, Files, Records, Result};
 use framelens_file::settings::Api;
 use framelens_inspect::{Laboratory, ShowShader};
-use framelens_query::{Diagnostic, Edit, EventId, FrameRange, Replay, Replies, ShaderSource, Stage, Trim};
+use framelens_query::{
+    Diagnostic, Edit, EventId, Failure, FailureKind, FrameRange, Replay, Replies, Reply, ShaderSource, Stage, Trim,
+};
 
 /// Gives SPIR-V and its entry point, with warnings. It is given the old entry point and SPIR-V version.
 pub type Compile = fn(&ShaderSource, Stage, &str, u32) -> Result<(Vec<u32>, String, Vec<Diagnostic>), Vec<Diagnostic>>;
@@ -46,4 +48,15 @@ pub trait LiveFrame {
     fn run_to(&mut self, job: Job, edits: &[Edit], at: EventId) -> Result;
     /// Gives back all that it has of the driver's.
     fn close(&mut self) -> Result;
+}
+
+/// For what is only part of an answer: a machine that cannot replay gives the rest, with a warning.
+pub fn if_possible<T>(what: &str, outcome: Result<T>, replies: &mut dyn Replies) -> Result<Option<T>> {
+    match outcome {
+        Err(Failure { kind: FailureKind::Unsupported, message }) => {
+            replies.send(Reply::Warning(format!("{what} are left out: {message}")), &[])?;
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
 }

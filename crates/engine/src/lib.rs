@@ -8,7 +8,7 @@ mod records;
 mod requests;
 mod trimmed;
 
-pub use backend::{Backend, Compile, Job, LiveFrame, Tools};
+pub use backend::{Backend, Compile, Job, LiveFrame, Tools, if_possible};
 pub use calls::CallList;
 pub use files::Files;
 pub use numbering::{cannot_replay, renumber};

@@ -7,8 +7,7 @@ use crate::frame::Work;
 use crate::stage::{EditedFrames, Stage, Turn};
 use crate::stopwatch::Stopwatch;
 use crate::{Result, bad_file, malformed};
-use framelens_engine::CHECKSUM_LAG;
-use framelens_engine::Placed;
+use framelens_engine::{CHECKSUM_LAG, Placed};
 use framelens_file::Head;
 use framelens_gl_api::{Call, Command, Effect, Kind, gl};
 use framelens_gl_driver::PictureShape;
@@ -91,11 +90,7 @@ impl<'a> Player<'a> {
                 }
                 _ => {}
             }
-            self.stage
-                .executor
-                .take_warnings()
-                .into_iter()
-                .try_for_each(|warning| self.replies.send(Reply::Warning(warning), &[]))?;
+            self.stage.executor.send_warnings(self.replies)?;
         }
         if let Some([recorded, replayed]) = self.answers.sums.filter(|_| self.checks == 0) {
             let check = Check {

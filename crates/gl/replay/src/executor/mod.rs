@@ -26,6 +26,7 @@ use framelens_gl_api::{COMMAND_COUNT, Call, Command, Effect, Kind, Length, Value
 use framelens_gl_driver::pointers::{self, Words};
 use framelens_gl_driver::{Driver, readback_rows};
 use framelens_gl_state::{Id, Key, State};
+use framelens_query::{Replies, Reply};
 use framelens_schema::Arena;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
@@ -110,8 +111,8 @@ impl Executor {
     }
 
     /// Each is given once.
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.warnings)
+    pub fn send_warnings(&mut self, replies: &mut dyn Replies) -> Result {
+        self.warnings.drain(..).try_for_each(|warning| replies.send(Reply::Warning(warning), &[]))
     }
 
     /// The object that a name of the program's stands for in the current context.

@@ -36,7 +36,7 @@ unsafe fn keyframe_at(job: &mut Job, frame: u32) -> Result<Option<NewKeyframe>> 
         }
     }
     let keyframe = executor.is_at_rest().then(|| executor.take_keyframe()).transpose()?;
-    executor.take_warnings().into_iter().try_for_each(|warning| job.replies.send(Reply::Warning(warning), &[]))?;
+    executor.send_warnings(job.replies)?;
     Ok(keyframe.map(|keyframe| NewKeyframe {
         other_device: executor.other_device.clone(),
         lacks: keyframe.lacks.iter().cloned().collect(),

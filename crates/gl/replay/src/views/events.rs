@@ -4,9 +4,10 @@ use super::Inspector;
 use crate::frame::{Frame, Indirect};
 use crate::stage::{Numbers, Survey};
 use crate::{Result, bad_request};
+use framelens_engine::if_possible;
 use framelens_gl_api::{Call, Command, enum_name, show_arguments, show_word};
 use framelens_gl_state::Key;
-use framelens_query::{CallDetails, Event, EventId, Failure, FailureKind, Reply, ResourceId};
+use framelens_query::{CallDetails, Event, EventId, ResourceId};
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
@@ -82,15 +83,8 @@ impl Inspector<'_> {
         let is_indirect = |entry: &crate::frame::Entry| {
             entry.kind.is_action() && entry.command.definition().place("indirect").is_some()
         };
-        let survey = match frame.entries.iter().any(is_indirect).then(|| self.survey()).transpose() {
-            Err(Failure { kind: FailureKind::Unsupported, message }) => {
-                self.job
-                    .replies
-                    .send(Reply::Warning(format!("the numbers of indirect calls are left out: {message}")), &[])?;
-                None
-            }
-            other => other?,
-        };
+        let survey = frame.entries.iter().any(is_indirect).then(|| self.survey()).transpose();
+        let survey = if_possible("the numbers of indirect calls", survey, self.job.replies)?.flatten();
         Ok(Rc::clone(self.open.events.insert(frame.events(survey.as_deref()).into())))
     }
 

@@ -85,11 +85,7 @@ impl Inspector<'_> {
         };
         let stage = self.open.stage.insert(stage);
         let outcome = work(stage);
-        stage
-            .executor
-            .take_warnings()
-            .into_iter()
-            .try_for_each(|warning| self.job.replies.send(Reply::Warning(warning), &[]))?;
+        stage.executor.send_warnings(self.job.replies)?;
         outcome
     }
 }

@@ -98,6 +98,11 @@ impl Shader {
     pub fn may(&self, test: impl FnOnce(&Reflection) -> bool) -> bool {
         self.try_reflect().map_or(true, test)
     }
+
+    /// Whether it may write to a buffer or an image.
+    pub fn may_store(&self) -> bool {
+        self.may(|known| known.writes_addresses || known.bindings.iter().any(|one| one.written))
+    }
 }
 
 unsafe fn words(code: *const u8, bytes: usize) -> Rc<[u32]> {

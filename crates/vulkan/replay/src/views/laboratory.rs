@@ -68,11 +68,9 @@ impl Inspector<'_> {
         frame.set_plan(Rc::clone(&plan));
         for (set, edited) in if plan.replaces_shaders() { frame.shader_sets()? } else { Vec::new() } {
             set.require_fit(&frame, &edited)?;
-            let stores = |shader: &Rc<Shader>| {
-                shader.may(|known| known.writes_addresses || known.bindings.iter().any(|one| one.written))
-            };
+
             let may_store_elsewhere =
-                edited.iter().zip(&set.shaders).any(|(new, old)| !Rc::ptr_eq(new, old) && stores(new));
+                edited.iter().zip(&set.shaders).any(|(new, old)| !Rc::ptr_eq(new, old) && new.may_store());
             if may_store_elsewhere && !frame.has_unknown_stores.replace(true) {
                 self.open.close_stage()?;
             }

@@ -251,9 +251,7 @@ impl Inspector<'_> {
             // SAFETY: the stage is between queries.
             self.on_stage(place.entry, |stage| unsafe {
                 // What a draw reads is the same just after it, which is where the other views leave the stage.
-                let rewrites = bound.graphics.shaders.iter().any(|shader| {
-                    shader.may(|known| known.writes_addresses || known.bindings.iter().any(|one| one.written))
-                });
+                let rewrites = bound.graphics.shaders.iter().any(|shader| shader.may_store());
                 stage.seek(if rewrites { place } else { frame.after(place) })?;
                 match STAGES.iter().find(|(own, _)| *own == wanted) {
                     None => subject.gather_inputs(stage, &mut mesh),

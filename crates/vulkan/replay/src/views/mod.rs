@@ -123,15 +123,8 @@ impl Inspector<'_> {
         self.on_bare_stage(entry, |stage| unsafe { stage.survey() }.and_then(|()| work(stage)))
     }
 
-    /// For what is only part of an answer: a machine that cannot replay gives the rest, with a warning.
     fn if_possible<T>(&mut self, what: &str, outcome: Result<T>) -> Result<Option<T>> {
-        match outcome {
-            Err(crate::Error(Failure { kind: FailureKind::Unsupported, message })) => {
-                self.replies.send(Reply::Warning(format!("{what} are left out: {message}")), &[])?;
-                Ok(None)
-            }
-            other => other.map(Some),
-        }
+        Ok(framelens_engine::if_possible(what, outcome.map_err(Failure::from), self.replies)?)
     }
 
     /// An indirect call reserves more numbers than it may use.

@@ -172,9 +172,7 @@ impl Inspector<'_> {
                 .send(Reply::Warning(format!("the descriptors of shader {} are left out: {cause}", shader.id)), &[])?;
         }
         if !unread.is_empty() {
-            let stores = point.shaders.iter().any(|shader| {
-                shader.may(|known| known.writes_addresses || known.bindings.iter().any(|one| one.written))
-            });
+            let stores = point.shaders.iter().any(|shader| shader.may_store());
             let blocks = self.read_uniforms(place, &unread.iter().map(|one| one.2).collect::<Vec<_>>(), stores);
             for (&Unread(shader, descriptor, _, block), bytes) in
                 unread.iter().zip(self.if_possible("uniform values", blocks)?.unwrap_or_default())
