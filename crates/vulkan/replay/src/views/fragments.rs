@@ -1,7 +1,8 @@
 //! Counts the fragments that draws have at a pixel, and reads each one.
 
 use super::history::{Pixel, texels};
-use super::paint::{Slot, fragment_shader};
+use super::paint::fragment_shader;
+use super::slot::Slot;
 use crate::frame::{Bound, Place};
 use crate::stage::{Canvas, Change, Depth, Module, Reading, Redraw, Region, Stage};
 use crate::{Result, unsupported};

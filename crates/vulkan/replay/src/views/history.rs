@@ -12,7 +12,7 @@
 use super::fixed_functions::contains;
 use super::fragments::Probes;
 use super::images::{encoding, region};
-use super::paint::Slot;
+use super::slot::Slot;
 use crate::frame::{Bound, Place, Usage};
 use crate::stage::{Reading, Region, Stage};
 use crate::{Error, Result};

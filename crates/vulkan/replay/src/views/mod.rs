@@ -1,6 +1,7 @@
 //! Finds out what the views of a frame need. Whatever can be read from the capture alone needs no GPU.
 
 mod buffers;
+mod editing;
 mod events;
 mod fixed_functions;
 mod flow;
@@ -8,10 +9,13 @@ mod fragments;
 mod history;
 mod images;
 mod laboratory;
+mod listings;
 mod mesh;
 mod messages;
+mod overlays;
 mod paint;
 mod resources;
+mod slot;
 mod state;
 mod uniforms;
 
@@ -35,7 +39,7 @@ pub struct OpenFrame {
     start: (u32, Rc<Plan>),
     /// The edits that were set lately. The last are in force.
     plans: Vec<(Vec<Edit>, Rc<Plan>)>,
-    listings: Option<laboratory::Listings>,
+    listings: Option<listings::Listings>,
     stage: Option<Stage>,
     events: Option<Rc<[Event]>>,
     messages: Option<Vec<Message>>,

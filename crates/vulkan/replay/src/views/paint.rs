@@ -4,40 +4,19 @@
 //! or adds it. The program's own fragment shader runs only where its discards or its depth matter.
 
 use super::images::region;
+use super::overlays::{drawn_image, painted_entries};
+use super::slot::Slot;
 use crate::frame::{Bound, Frame, Place, Shader};
 use crate::stage::{Canvas, Change, Depth, Redraw, Region, Sheet, Stage};
 use crate::{Result, unsupported};
 use framelens_inspect::{Coat, Painting, Question, refusals};
-use framelens_query::{EventKind, ResourceId, Role, Shown, Stage as ShaderStage};
+use framelens_query::{ResourceId, Shown, Stage as ShaderStage};
 use framelens_spirv::BindingKind;
-use framelens_vulkan_api::{Id, vk};
+use framelens_vulkan_api::vk;
 use std::rc::Rc;
 
 /// Every driver can blend it. With eight bits a channel, llvmpipe's fast path for rectangles ignores the constants.
 const FORMAT: vk::Format = vk::Format::A2B10G10R10_UNORM_PACK32;
-
-/// Where a subpass has a part of an image as an attachment.
-pub struct Slot {
-    /// Absent for the depth attachment.
-    pub colour: Option<usize>,
-    /// Counted from the attachment's first.
-    pub layer: u32,
-    pub layers: u32,
-}
-
-impl Slot {
-    pub fn of(frame: &Frame, entry: usize, image: Id, region: Region) -> Option<Slot> {
-        let (pass, subpass) = frame.subpass(entry)?;
-        let layers = if subpass.view_mask == 0 { pass.layers } else { u32::BITS - subpass.view_mask.leading_zeros() };
-        let colours = subpass.colours.iter().enumerate().map(|(slot, &index)| (Some(slot), index));
-        colours.chain(subpass.depth.map(|index| (None, index))).find_map(|(colour, index)| {
-            let view =
-                pass.view(index).filter(|view| (view.image, view.range.base_mip_level) == (image, region.level))?;
-            let layer = region.layer.checked_sub(view.range.base_array_layer).filter(|&layer| layer < layers)?;
-            Some(Slot { colour, layer, layers })
-        })
-    }
-}
 
 /// The program's fragment shader, if it can run on a canvas.
 pub fn fragment_shader<'a>(frame: &Frame, entry: usize, bound: &'a Bound) -> Result<Option<&'a Rc<Shader>>> {
@@ -173,66 +152,13 @@ impl Painter<'_> {
     }
 }
 
-/// The entries that have drawn to a part of an image since it was last cleared whole.
-fn draws_since_clear(frame: &Frame, last: Place, image: Id, region: Region) -> Result<Vec<usize>> {
-    let mut draws = Vec::new();
-    frame.walk_uses(frame.first_entry..last.entry + 1, false, |entry, usage| match usage.role {
-        _ if usage.id != image || !usage.writes => {}
-        Role::ColourTarget | Role::DepthTarget if Slot::of(frame, entry, image, region).is_some() => draws.push(entry),
-        Role::Clear
-            if usage.reaches(region.level, region.layer, region.aspect)
-                && usage.area().is_none_or(|area| area == region.area) =>
-        {
-            draws.clear()
-        }
-        _ => {}
-    })?;
-    Ok(draws)
-}
-
-/// A multisampled pass's draws are shown over the image that it resolves to, unless something has drawn there since.
-fn drawn_image(frame: &Frame, place: Place, image: Id, region: Region) -> (Id, Region) {
-    let source = |index: usize| {
-        let (pass, subpass) = frame.subpass(index)?;
-        let is_it = |&index: &u32| pass.view(index).is_some_and(|view| view.image == image);
-        let Some(slot) = subpass.resolves.iter().position(is_it) else {
-            return subpass.colours.iter().any(is_it).then_some((image, region));
-        };
-        let (from, to) = (pass.view(*subpass.colours.get(slot)?)?.range, pass.view(subpass.resolves[slot])?.range);
-        let layer = from.base_array_layer + region.layer.checked_sub(to.base_array_layer)?;
-        Some((pass.view(subpass.colours[slot])?.image, Region { level: from.base_mip_level, layer, ..region }))
-    };
-    (0..=place.entry)
-        .rev()
-        .filter(|&index| frame.entries[index].kind == EventKind::Draw)
-        .find_map(source)
-        .unwrap_or((image, region))
-}
-
 pub unsafe fn paint(stage: &mut Stage, place: Place, target: &Shown, question: Question) -> Result<Painting> {
     let frame = Rc::clone(&stage.frame);
     let (image, region) = drawn_image(&frame, place, target.resource.id.0, region(target));
-    let (entry, at) = (&frame.entries[place.entry], frame.id(place));
+    let at = frame.id(place);
     let mut painting =
         Painting { values: vec![0; target.width as usize * target.height as usize], shaders: Vec::new() };
-    let entries = match (question, entry.scopes.pass) {
-        (Question::Shaders, _) => draws_since_clear(&frame, place, image, region)?,
-        (Question::Fragments, _) => {
-            let drawn = |&index: &usize| {
-                frame.entries[index].kind == EventKind::Draw && Slot::of(&frame, index, image, region).is_some()
-            };
-            let last =
-                (frame.first_entry..=place.entry).rev().find(drawn).and_then(|index| frame.entries[index].scopes.pass);
-            let pass = entry.scopes.pass.or(last).map(|(pass, _)| pass);
-            let in_pass = |&index: &usize| frame.entries[index].scopes.pass.is_some_and(|(own, _)| Some(own) == pass);
-            (pass.map_or(place.entry, |pass| frame.passes[pass as usize].begin)..=place.entry)
-                .take_while(in_pass)
-                .filter(drawn)
-                .collect()
-        }
-        _ if entry.kind == EventKind::Draw => vec![place.entry],
-        _ => return Err(refusals::overlay_needs_draw(at, entry.name()).into()),
-    };
+    let entries = painted_entries(&frame, place, image, region, question)?;
     let Some(&last) = entries.last() else { return Ok(painting) };
     let slot = Slot::of(&frame, last, image, region).ok_or_else(|| refusals::not_drawn_to(at, ResourceId(image)))?;
     if question == Question::Edges && stage.abilities.features.fill_mode_non_solid == 0 {
