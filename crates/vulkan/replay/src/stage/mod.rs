@@ -8,9 +8,12 @@
 //! The API crate's safety contract holds here too: every handle is this stage's driver's.
 
 mod canvas;
+mod changes;
 mod checkpoint;
 mod create_info;
+mod host_steps;
 mod measuring;
+mod modules;
 mod passes;
 mod pipelines;
 mod readback;
@@ -18,22 +21,21 @@ mod run;
 mod survey;
 
 pub use canvas::{Canvas, Depth, Sheet};
-pub use pipelines::{Change, Module, Redraw};
+pub use modules::{Change, Module};
+pub use pipelines::Redraw;
 pub use readback::{Reading, Region};
 
 use crate::abilities::Abilities;
 use crate::capture::{Capture, Files};
 use crate::edit::{Editor, Plan, Treatment};
 use crate::executor::{Executor, Purpose, destroy, wait_for_fence};
-use crate::frame::{Bound, Frame, HostStep, Place, decode_record};
+use crate::frame::{Bound, Frame, Place};
 use crate::{Result, bad_request, unsupported};
-use framelens_file::Head;
 use framelens_query::{Replies, Reply};
 use framelens_schema::Arena;
-use framelens_vulkan_api::{Dispatch, HandleKind, Id, Raw, Typed, check, vk};
+use framelens_vulkan_api::{Dispatch, HandleKind, Id, Raw, check, vk};
 use framelens_vulkan_driver::Gpu;
 use framelens_vulkan_state::Image;
-use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -72,6 +74,7 @@ pub struct Stage {
     staging: readback::Staging,
     variants: passes::Variants,
     canvases: canvas::Canvases,
+    modules: modules::Modules,
     pipelines: pipelines::Pipelines,
     /// Objects of ours that last as long as the stage, and those that last for one query.
     lasting: Vec<(HandleKind, u64)>,
@@ -159,6 +162,7 @@ impl Stage {
             staging: Default::default(),
             variants: Default::default(),
             canvases: Default::default(),
+            modules: Default::default(),
             pipelines: Default::default(),
             lasting: vec![(HandleKind::CommandPool, pool.raw()), (HandleKind::Fence, fence.raw())],
             brief: Vec::new(),
@@ -279,49 +283,3 @@ impl Stage {
 }
 
 type Create<I, H> = unsafe fn(&Dispatch, vk::Device, *const I, *const vk::AllocationCallbacks, *mut H) -> vk::Result;
-
-impl Executor<'_> {
-    /// Makes the objects that a frame makes. None of its sets is ever freed, so they come from fresh copies of its pools.
-    unsafe fn make_all(&mut self, frame: &Frame) -> Result {
-        let mut has_room = FxHashSet::default();
-        for step in &frame.creations {
-            let arena = Arena::new();
-            let call = matches!(step.head, Head::Call { .. }).then(|| decode_record(&step.body, &arena)).transpose()?;
-            let pool = match call {
-                Some(mut call) => match call.typed() {
-                    Typed::ResetDescriptorPool(a) => {
-                        has_room.remove(&a.descriptor_pool.raw());
-                        continue;
-                    }
-                    Typed::AllocateDescriptorSets(a) => Some((*a.allocate_info).descriptor_pool.raw()),
-                    _ => None,
-                },
-                None => None,
-            };
-            if let Some(pool) = pool {
-                if !has_room.insert(pool) && self.run_host_step(step).is_ok() {
-                    continue;
-                }
-                self.renew_pool(pool, frame.creation(pool, &arena)?.0)?;
-            }
-            self.run_host_step(step)?;
-        }
-        Ok(())
-    }
-
-    unsafe fn run_host_step(&mut self, step: &HostStep) -> Result {
-        match step.head {
-            Head::Call { result, .. } => {
-                let (number, bytes) = framelens_schema::wire::split_call(&step.body)?;
-                self.execute_call((number as u16, bytes), result, &Arena::new())
-            }
-            Head::MemoryWrite { memory } => self.write_memory(memory, &step.body),
-            Head::MemoryClear { memory, span } => self.clear_memory(memory, span),
-            Head::Address { value } => {
-                self.state.next_address = Some(value);
-                Ok(())
-            }
-            _ => Ok(()),
-        }
-    }
-}
