@@ -1,40 +1,17 @@
-//! Textures, renderbuffers, samplers and drawables.
+//! The storage and the contents of textures.
 
 use super::Describer;
 use super::ask::numbers;
 use crate::{Area, Image, Level, face_target};
 use framelens_gl_api::Command::{self, *};
 use framelens_gl_api::{Call, Kind, Value, call, gl};
-use framelens_gl_state::{Id, Key, Object, Storage};
-use framelens_texel::Channel;
+use framelens_gl_state::{Key, Object, Storage};
 
 #[rustfmt::skip]
 pub(super) const TARGETS: [u32; 12] = [
     gl::TEXTURE_1D, gl::TEXTURE_2D, gl::TEXTURE_3D, gl::TEXTURE_1D_ARRAY, gl::TEXTURE_2D_ARRAY, gl::TEXTURE_RECTANGLE,
     gl::TEXTURE_BUFFER, gl::TEXTURE_CUBE_MAP, gl::TEXTURE_CUBE_MAP_ARRAY, gl::TEXTURE_2D_MULTISAMPLE,
     gl::TEXTURE_2D_MULTISAMPLE_ARRAY, gl::TEXTURE_EXTERNAL_OES,
-];
-
-/// Stands for a first value that depends on the target or the profile, so that the parameter is always written.
-const VARIES: f64 = f64::NAN;
-
-/// The parameters that samplers have too, with their first values.
-#[rustfmt::skip]
-const SAMPLING: [(u32, f64); 14] = [
-    (gl::TEXTURE_MIN_FILTER, VARIES), (gl::TEXTURE_MAG_FILTER, gl::LINEAR as f64),
-    (gl::TEXTURE_WRAP_S, VARIES), (gl::TEXTURE_WRAP_T, VARIES), (gl::TEXTURE_WRAP_R, gl::REPEAT as f64),
-    (gl::TEXTURE_MIN_LOD, -1000.0), (gl::TEXTURE_MAX_LOD, 1000.0), (gl::TEXTURE_LOD_BIAS, 0.0),
-    (gl::TEXTURE_COMPARE_MODE, 0.0), (gl::TEXTURE_COMPARE_FUNC, gl::LEQUAL as f64), (gl::TEXTURE_MAX_ANISOTROPY, 1.0),
-    (gl::TEXTURE_SRGB_DECODE_EXT, gl::DECODE_EXT as f64), (gl::TEXTURE_CUBE_MAP_SEAMLESS, 0.0),
-    (gl::TEXTURE_REDUCTION_MODE_ARB, gl::WEIGHTED_AVERAGE_ARB as f64),
-];
-
-#[rustfmt::skip]
-const OWN: [(u32, f64); 9] = [
-    (gl::TEXTURE_BASE_LEVEL, 0.0), (gl::TEXTURE_MAX_LEVEL, 1000.0), (gl::DEPTH_STENCIL_TEXTURE_MODE, gl::DEPTH_COMPONENT as f64),
-    (gl::TEXTURE_SWIZZLE_R, gl::RED as f64), (gl::TEXTURE_SWIZZLE_G, gl::GREEN as f64),
-    (gl::TEXTURE_SWIZZLE_B, gl::BLUE as f64), (gl::TEXTURE_SWIZZLE_A, gl::ALPHA as f64),
-    (gl::DEPTH_TEXTURE_MODE, gl::LUMINANCE as f64), (gl::GENERATE_MIPMAP, 0.0),
 ];
 
 /// The sides of a level as its target's commands take them.
@@ -59,50 +36,6 @@ fn call_of<'a>(command: Command, numbers: &[&[u32]], pointer: Option<Value<'a>>)
 }
 
 impl Describer<'_> {
-    unsafe fn sampling(&mut self, floats: [Command; 2], integers: [Command; 2], of: u32, written_as: u32) {
-        let driver = self.driver;
-        for (pname, initial) in SAMPLING {
-            let answer = driver.answer(floats[0], &[of, pname]);
-            if self.overwrites || answer != [initial] {
-                self.put_numbers(floats[1], &[numbers(&[written_as, pname]), answer].concat());
-            }
-        }
-        let asked = [of, gl::TEXTURE_BORDER_COLOR];
-        driver.unclamped(|| {
-            if self.overwrites || driver.answer(floats[0], &asked) != [0.0; 4] {
-                self.copy_untyped(floats, integers, &asked, &[written_as, gl::TEXTURE_BORDER_COLOR]);
-            }
-        });
-    }
-
-    pub(super) unsafe fn sampler(&mut self, name: u32) {
-        let sampler = self.names.to_driver(Kind::Sampler, name);
-        self.sampling(
-            [GetSamplerParameterfv, SamplerParameterfv],
-            [GetSamplerParameterIiv, SamplerParameterIiv],
-            sampler,
-            name,
-        );
-    }
-
-    /// Those of the bound texture.
-    pub(super) unsafe fn texture_parameters(&mut self, target: u32) {
-        match target {
-            gl::TEXTURE_BUFFER => return,
-            gl::TEXTURE_2D_MULTISAMPLE | gl::TEXTURE_2D_MULTISAMPLE_ARRAY => {}
-            _ => self.sampling(
-                [GetTexParameterfv, TexParameterfv],
-                [GetTexParameterIiv, TexParameterIiv],
-                target,
-                target,
-            ),
-        }
-        for (pname, initial) in OWN.into_iter().take(if self.driver.compatibility { OWN.len() } else { OWN.len() - 2 })
-        {
-            self.copy_unless(GetTexParameteriv, TexParameteriv, &[target, pname], &[initial]);
-        }
-    }
-
     unsafe fn with_bound(&mut self, target: u32, name: u32, work: impl FnOnce(&mut Self, Image)) {
         let texture = self.names.to_driver(Kind::Texture, name);
         self.put(call!(BindTexture(target, name)));
@@ -311,64 +244,6 @@ impl Describer<'_> {
                 ),
             };
             self.put_alone(key, call);
-        }
-    }
-
-    /// Contents that no upload can give, so that a replay must draw them. Samples that are all alike come once.
-    unsafe fn drawn_contents(&mut self, key: Key, target: u32, image: Image, level: &Level) {
-        let driver = self.driver;
-        for layer in 0..level.layers {
-            let read = |sample| driver.read_texels(image, level, Area { sample, ..Area::whole(level, layer) });
-            let samples: Option<Vec<_>> = (0..level.samples).map(|sample| read(Some(sample))).collect();
-            let is_colour = level.format.has(Channel::Red);
-            let Some(mut samples) = samples.filter(|all| !all.is_empty()).or_else(|| Some(vec![read(None)?])) else {
-                let what = if is_colour { "colour" } else { "depth and stencil" };
-                let of = if matches!(image, Image::Window(..)) {
-                    "a window".into()
-                } else {
-                    format!("an image in {}", level.format.name())
-                };
-                return self.lack(&format!("the {what} of {of}"));
-            };
-            if samples.len() < level.samples as usize && !matches!(image, Image::Window(..)) {
-                self.lack("the separate samples of an image");
-            }
-            let are_alike = samples.iter().all(|one| *one == samples[0]);
-            samples.truncate(if are_alike { 1 } else { samples.len() });
-            let name = if matches!(image, Image::Window(..)) { key.scope } else { key.name.into() };
-            let [format, kind] = [level.format.pixel_format(), level.format.kind];
-            for (texels, sample) in samples.iter().zip(0..) {
-                let sample = if are_alike { -1 } else { sample };
-                self.put_alone(key, call!(AddedTexels(target, name, layer, sample, format, kind, texels.as_slice())));
-            }
-        }
-    }
-
-    pub(super) unsafe fn renderbuffer(&mut self, name: u32) {
-        self.put(call!(BindRenderbuffer(gl::RENDERBUFFER, name)));
-        let image = Image::Renderbuffer(self.names.to_driver(Kind::Renderbuffer, name));
-        let Some(Level { width, height, samples, format, .. }) = self.driver.level(image, 0) else { return };
-        self.put(match samples {
-            0 => call!(RenderbufferStorage(gl::RENDERBUFFER, format.internal, width, height)),
-            _ => call!(RenderbufferStorageMultisample(gl::RENDERBUFFER, samples, format.internal, width, height)),
-        });
-        self.renderbuffer_contents(name);
-    }
-
-    pub(super) unsafe fn renderbuffer_contents(&mut self, name: u32) {
-        let image = Image::Renderbuffer(self.names.to_driver(Kind::Renderbuffer, name));
-        if let Some(level) = self.driver.level(image, 0) {
-            self.drawn_contents(self.key(Kind::Renderbuffer, name), gl::RENDERBUFFER, image, &level);
-        }
-    }
-
-    pub(super) unsafe fn drawable(&mut self, id: Id) {
-        let Some(&drawable) = self.state.drawables.get(&id) else { return };
-        for (buffer, kind) in [(gl::BACK, Kind::Renderbuffer), (gl::DEPTH, Kind::Texture)] {
-            let image = Image::Window(buffer, drawable);
-            if let Some(level) = self.driver.level(image, 0) {
-                self.drawn_contents(Key { scope: id, kind, name: 0 }, buffer, image, &level);
-            }
         }
     }
 }

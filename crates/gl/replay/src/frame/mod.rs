@@ -4,6 +4,7 @@
 //! compiling a list, while a multi-draw or a called list has a step and an event for each of its draws.
 
 mod binds;
+mod build;
 mod draws;
 pub mod immediate;
 mod kinds;
