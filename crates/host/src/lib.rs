@@ -4,6 +4,7 @@ mod cancel;
 pub mod control;
 mod crash;
 pub mod edits;
+mod family;
 pub mod folders;
 mod frame_times;
 pub mod import;

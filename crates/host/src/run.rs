@@ -1,15 +1,15 @@
 //! Runs a program, and whatever it starts, under the layers.
 
+use crate::family::Family;
 use crate::keeper::POLL;
 use crate::{Keeper, Layers, Notice};
 use framelens_file::FrameEnds;
 use framelens_file::settings::{self, Api, Settings, Tracking, When};
 use framelens_query::{Failure, FailureKind};
-use rustix::process::{self, Pid, Signal, WaitOptions};
+use rustix::process::{self, Pid};
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -156,57 +156,5 @@ impl Options {
         };
         keeper.finish(recorded.status != 0, &|pid| family.exited.contains(&pid), notify);
         Ok(recorded)
-    }
-}
-
-/// The program and the orphans of its descendants.
-struct Family {
-    program: Pid,
-    signals: Signals,
-    status: Option<u8>,
-    /// The processes that ended of their own accord.
-    exited: HashSet<u32>,
-    interrupted: bool,
-    interrupted_after_exit: bool,
-}
-
-impl Family {
-    fn new(program: Pid, signals: Signals) -> Self {
-        Family {
-            program,
-            signals,
-            status: None,
-            exited: HashSet::new(),
-            interrupted: false,
-            interrupted_after_exit: false,
-        }
-    }
-
-    /// Passes on signals, notes who has ended, and says whether anyone is left.
-    fn reap(&mut self) -> bool {
-        for number in self.signals.pending().filter(|&number| number != SIGXFSZ) {
-            (self.interrupted, self.interrupted_after_exit) = (true, self.status.is_some());
-            // A terminal has sent these to the program already.
-            let in_foreground =
-                rustix::termios::tcgetpgrp(std::io::stdin()).is_ok_and(|group| group == process::getpgrp());
-            if self.status.is_none() && !(in_foreground && matches!(number, SIGINT | SIGQUIT)) {
-                let _ = Signal::from_named_raw(number).map(|signal| process::kill_process(self.program, signal));
-            }
-        }
-        loop {
-            match process::wait(WaitOptions::NOHANG) {
-                Ok(Some((pid, status))) => {
-                    self.exited.extend(status.exit_status().map(|_| pid.as_raw_pid().cast_unsigned()));
-                    if pid == self.program {
-                        self.status = status
-                            .exit_status()
-                            .or(status.terminating_signal().map(|signal| 128 + signal))
-                            .map(|code| code as u8);
-                    }
-                }
-                Ok(None) => return true,
-                Err(_) => return false,
-            }
-        }
     }
 }
