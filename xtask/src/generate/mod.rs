@@ -1,87 +1,20 @@
-//! Turns vk.xml and annotations.toml into the files of `crates/vulkan/api/src/generated`, GL's registries
-//! likewise, and the server's types into those of the page.
+//! Writes the generated files, or checks that they are fresh: each API's tables, and the page's types.
 
-mod definitions;
-mod enums;
-mod formats;
 mod gl;
-mod providers;
-mod registry;
-mod rust;
 mod typescript;
+mod vulkan;
 
-use anyhow::{Context, Result, ensure};
-use framelens_schema::Element;
-use serde::Deserialize;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Annotations {
-    extensions: Vec<String>,
-    not_recorded: Vec<String>,
-    addresses: Vec<String>,
-    null_or_valid: Vec<String>,
-    rules: BTreeMap<String, String>,
-    recorded_as: BTreeMap<String, RecordedAs>,
-    unions: BTreeMap<String, UnionBits>,
-}
-
-#[derive(Deserialize)]
-struct RecordedAs {
-    r#type: String,
-    length: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct UnionBits {
-    r#type: Element,
-    count: u32,
-}
-
-const HEADER: &str = "// Written by `cargo xtask generate` from vk.xml, which is copyright The Khronos Group Inc.\n\
-                      // and licensed under Apache-2.0 OR MIT. Do not edit.\n\n";
+use anyhow::{Result, ensure};
 
 pub fn run(check: bool) -> Result<()> {
-    let api = crate::workspace_root().join("crates/vulkan/api");
-    let annotations: Annotations = toml::from_str(&std::fs::read_to_string(api.join("annotations.toml"))?)?;
-    let xml = std::fs::read_to_string(registry_path()?)?;
-    let document = roxmltree::Document::parse(&xml)?;
-    let registry = registry::Registry::read(&document, &annotations)?;
-    let enums = enums::Enums::read(&document)?;
-    let definitions = definitions::collect(&registry, &enums, &annotations)?;
-    let files = [
-        ("schema.json", lines_of_json(&definitions)?),
-        ("names.json", lines_of_json(&enums.names_for(&registry, &definitions))?),
-        ("providers.json", lines_of_json(&providers::table(&document, &registry, &enums)?)?),
-        ("commands.rs", HEADER.to_owned() + &rust::commands(&registry, &definitions)?),
-        ("lists.rs", HEADER.to_owned() + &rust::lists(&registry, &definitions, &annotations)),
-        ("formats.rs", HEADER.to_owned() + &formats::table(&document, &enums)?),
-    ];
-    let files = files.map(|(name, text)| (api.join("src/generated").join(name), text));
     let page_types = (crate::workspace_root().join("web/src/generated/api.ts"), typescript::types()?);
-    for (path, text) in files.into_iter().chain([page_types]).chain(gl::files()?) {
+    for (path, text) in vulkan::files()?.into_iter().chain([page_types]).chain(gl::files()?) {
         if std::fs::read_to_string(&path).ok().as_ref() != Some(&text) {
             ensure!(!check, "{} is out of date: run `cargo xtask generate`", path.display());
             std::fs::write(path, text)?;
         }
     }
     Ok(())
-}
-
-/// The `vulkan-registry` crate pins the registry's version, and carries vk.xml beside its source.
-fn registry_path() -> Result<PathBuf> {
-    let arguments = ["metadata", "--format-version=1", "--locked", "--filter-platform=x86_64-unknown-linux-gnu"];
-    let output = Command::new(env!("CARGO")).args(arguments).current_dir(crate::workspace_root()).output()?;
-    ensure!(output.status.success(), "cargo metadata failed: {}", String::from_utf8_lossy(&output.stderr));
-    let metadata: serde_json::Value = serde_json::from_slice(&output.stdout)?;
-    let mut packages = metadata["packages"].as_array().into_iter().flatten();
-    let manifest = packages
-        .find(|package| package["name"] == "vulkan-registry")
-        .and_then(|package| package["manifest_path"].as_str());
-    Ok(Path::new(manifest.context("the vulkan-registry crate is missing")?).with_file_name("src/vk.xml"))
 }
 
 /// An array with one item on each line, so that a registry update gives a readable diff.
