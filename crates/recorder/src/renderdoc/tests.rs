@@ -1,3 +1,5 @@
+//! The table as a client calls it, over a fake tool.
+
 use super::*;
 use std::cell::{Cell, RefCell};
 use std::ffi::CStr;

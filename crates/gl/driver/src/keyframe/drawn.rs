@@ -2,7 +2,7 @@
 
 use super::Describer;
 use crate::{Area, Image, Level};
-use framelens_gl_api::Command::*;
+
 use framelens_gl_api::{Kind, call, gl};
 use framelens_gl_state::{Id, Key};
 use framelens_texel::Channel;

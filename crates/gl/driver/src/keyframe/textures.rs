@@ -1,7 +1,7 @@
 //! The storage and the contents of textures.
 
 use super::Describer;
-use super::ask::numbers;
+
 use crate::{Area, Image, Level, face_target};
 use framelens_gl_api::Command::{self, *};
 use framelens_gl_api::{Call, Kind, Value, call, gl};

@@ -8,7 +8,7 @@ use crate::capture::Capture;
 use crate::{Result, malformed};
 use framelens_engine::Placed;
 use framelens_file::Head;
-use framelens_gl_api::{COMMAND_COUNT, Call, call};
+use framelens_gl_api::{COMMAND_COUNT, Call};
 use framelens_gl_state::{Id, State, is_compiled};
 
 /// Goes through a capture once, and gives the frames that it is asked for.

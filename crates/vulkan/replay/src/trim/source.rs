@@ -7,7 +7,7 @@ use framelens_file::Head;
 use framelens_schema::wire::{self, Log};
 use framelens_schema::{Arena, First, Handles, Layout, Malformed};
 use framelens_vulkan_api::{Call, Command, Id};
-use framelens_vulkan_driver::keyframe::Keyframe;
+
 use framelens_vulkan_state::{State, is_queue_event};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use super::Inspector;
 use crate::edit::{Plan, misfits};
 use crate::frame::Shader;
 use crate::{Result, unsupported};
-use framelens_inspect::Laboratory;
+
 use framelens_inspect::limits::KEPT_PLANS;
 use framelens_query::*;
 use rustc_hash::FxHashMap;

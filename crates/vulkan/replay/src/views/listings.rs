@@ -4,7 +4,7 @@ use super::Inspector;
 use crate::Result;
 use crate::edit::Plan;
 use crate::frame::Shader;
-use framelens_inspect::{Laboratory, refusals};
+use framelens_inspect::refusals;
 use framelens_query::*;
 use framelens_vulkan_measure::{Code, Program};
 use std::rc::Rc;
