@@ -39,7 +39,7 @@ impl Node {
         }
     }
 
-    pub fn inside_mut(&mut self) -> Option<&mut Vec<Node>> {
+    fn inside_mut(&mut self) -> Option<&mut Vec<Node>> {
         match self {
             Node::Word(_) => None,
             Node::Round(nodes) | Node::Square(nodes) | Node::Curly(nodes) => Some(nodes),

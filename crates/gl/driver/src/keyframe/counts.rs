@@ -6,8 +6,8 @@ use framelens_gl_api::Command::{GetQueryIndexediv, GetQueryObjectuiv, GetQueryiv
 use framelens_gl_api::{Kind, call, gl};
 
 /// A larger result counts as this. Conditional rendering asks only whether it is zero.
-pub const MOST_SAMPLES: u32 = 1 << 12;
-pub const MOST_VERTICES: u32 = 1 << 26;
+const MOST_SAMPLES: u32 = 1 << 12;
+const MOST_VERTICES: u32 = 1 << 26;
 
 #[rustfmt::skip]
 const COUNTED: [u32; 4] = [gl::SAMPLES_PASSED, gl::ANY_SAMPLES_PASSED, gl::ANY_SAMPLES_PASSED_CONSERVATIVE, gl::PRIMITIVES_GENERATED];

@@ -59,7 +59,7 @@ impl Executor {
     }
 
     /// Links a driver's program, which has no shaders attached, from code. It fails with the driver's log.
-    pub unsafe fn build_program(&mut self, driver: &Driver, program: u32, linked: &Linked) -> Result<(), String> {
+    unsafe fn build_program(&mut self, driver: &Driver, program: u32, linked: &Linked) -> Result<(), String> {
         let shaders: Vec<u32> = linked.stages.iter().map(|stage| driver.CreateShader(stage.stage)).collect();
         for (stage, &shader) in linked.stages.iter().zip(&shaders) {
             match &stage.code {

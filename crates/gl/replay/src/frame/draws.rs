@@ -58,7 +58,7 @@ impl<'a> DrawCall<'a> {
         Some(DrawCall { call, mode, index_type: call.named("type") })
     }
 
-    pub fn is_multiple(&self) -> bool {
+    fn is_multiple(&self) -> bool {
         place(self.call, "drawcount").is_some()
     }
 

@@ -4,7 +4,7 @@ use framelens_gl_api::{Call, Command, Effect};
 use framelens_query::EventKind;
 
 /// Whether it fills a buffer from the program's memory, which is no more an action than a write to a mapping is.
-pub fn uploads_buffer(command: Command) -> bool {
+fn uploads_buffer(command: Command) -> bool {
     use Command::*;
     matches!(
         command.original(),

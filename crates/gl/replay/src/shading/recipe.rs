@@ -111,7 +111,7 @@ impl Recipe {
     }
 
     /// Adds what stands for the fixed functions' vertex stage, if there is no shader for it.
-    pub fn with_vertex_shader(mut self, part: &Part) -> Recipe {
+    fn with_vertex_shader(mut self, part: &Part) -> Recipe {
         if part.is_for(Stage::Vertex) && !part.has(Stage::Vertex) {
             self.put(Stage::Vertex, [FIXED_VERTICES]);
         }

@@ -26,7 +26,7 @@ impl Part {
     }
 }
 
-pub fn aspect_channel(aspect: Aspect) -> Channel {
+fn aspect_channel(aspect: Aspect) -> Channel {
     match aspect {
         Aspect::Depth => Channel::Depth,
         Aspect::Stencil => Channel::Stencil,
@@ -80,7 +80,7 @@ impl Stage {
     }
 
     /// Nothing if there is no such image now.
-    pub unsafe fn with_image<T>(&mut self, key: Key, work: impl FnOnce(&Driver, Image) -> T) -> Result<Option<T>> {
+    unsafe fn with_image<T>(&mut self, key: Key, work: impl FnOnce(&Driver, Image) -> T) -> Result<Option<T>> {
         let target = default_texture(key).or(self.executor.state.objects.get(&key).map(|object| object.target));
         match (key.kind, key.name, target) {
             (Kind::Texture | Kind::Renderbuffer, 0, _) => self.with_window(key, work),

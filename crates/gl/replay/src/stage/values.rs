@@ -6,7 +6,7 @@ use framelens_schema::show_float;
 use serde_json::Value;
 
 /// No piece of state has more numbers.
-pub const MOST_NUMBERS: usize = 16;
+const MOST_NUMBERS: usize = 16;
 
 pub trait Values {
     unsafe fn is_on(&self, switch: u32) -> bool;
