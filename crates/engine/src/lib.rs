@@ -3,16 +3,18 @@
 mod backend;
 mod calls;
 mod files;
+mod numbering;
 mod records;
 mod requests;
 mod trimmed;
 
-pub use backend::{Backend, Compile, Job, LiveFrame, Tools};
+pub use backend::{Backend, Compile, Job, LiveFrame, Tools, if_possible};
 pub use calls::CallList;
 pub use files::Files;
+pub use numbering::{cannot_replay, renumber};
 pub use records::{Placed, Records};
 pub use requests::Engine;
-pub use trimmed::{CHECKSUM_LAG, TrimmedFile};
+pub use trimmed::{CHECKSUM_LAG, Excerpt, NewKeyframe, TrimmedFile};
 
 use framelens_query::{Failure, FailureKind};
 

@@ -6,16 +6,17 @@
 //!
 //! Which test rejected a fragment follows from these numbers, and is worked out alike for every API.
 
-use super::fragments::{self, MOST_FRAGMENTS, Spot};
-use super::paint::{COUNTED, Painter};
-use super::{Subject, is_attachment};
+use super::Subject;
+use super::fragments::{self, Spot};
+use super::paint::Painter;
+use crate::Result;
 use crate::scratch::integers;
 use crate::stage::{Part, Stage};
-use crate::{Result, unsupported};
 use framelens_gl_api::{Call, gl};
 use framelens_gl_driver::Driver;
 use framelens_gl_state::Key;
-use framelens_inspect::{DrawTouch, Stored, Touch};
+use framelens_inspect::limits::MAX_FRAGMENTS;
+use framelens_inspect::{Coat, DrawTouch, Stored, Touch, refusals};
 use framelens_query::{Aspect, EventKind, FailureKind, Named, ResourceId, Role, Shown, Stage as ShaderStage};
 use framelens_texel::{Encoding, Numeric, TexelFormat};
 use std::rc::Rc;
@@ -55,10 +56,7 @@ impl Pixel<'_> {
         let shown = Shown { resource, shape, mip: part.mip, layer, sample, aspect, ..self.part.clone() };
         let surface = stage.read(&shown, Some([self.x, row, 1, 1]))?;
         let Encoding::Texels(texels) = surface.encoding else {
-            return Err(unsupported(format!(
-                "{} has no pixel history, since its texels are not stored one by one",
-                shown.format
-            )));
+            return Err(refusals::no_pixel_history(&shown.format));
         };
         Ok(Some((texels.values(&surface.bytes), texels)))
     }
@@ -85,7 +83,7 @@ impl Pixel<'_> {
         let attached = subject.stage.attachments()?;
         let (tested, [x, y]) = ([attached.depth, attached.stencil], [self.x, self.y].map(|at| at as i32));
         let mut painter = Painter::new(subject, [x, y, 1, 1], layer, self.part.sample)?;
-        let painted = painter.paint(subject, COUNTED);
+        let painted = painter.paint(subject, Coat::COUNTED);
         let count = painter.finish()[0];
         may_store.then(|| subject.stage.spoil());
         // A driver may store a window upside down, and then settle ties at edges the other way than on the canvas.
@@ -118,8 +116,7 @@ impl Pixel<'_> {
             Err(failure) if failure.kind == FailureKind::Unsupported => (None, Some(failure.message)),
             listed => (
                 Some(listed?),
-                (count > MOST_FRAGMENTS)
-                    .then(|| format!("only the first {MOST_FRAGMENTS} of its fragments are listed")),
+                (count > MAX_FRAGMENTS).then(|| format!("only the first {MAX_FRAGMENTS} of its fragments are listed")),
             ),
         };
         subject.stage.seek_after(entry)?;
@@ -174,12 +171,12 @@ pub unsafe fn touches(stage: &mut Stage, last: usize, part: &Shown, x: u32, y: u
     let is_flipped = Key::of_id(part.resource.id.0).is_some_and(|key| frame.is_bottom_up(key));
     let pixel = Pixel { part, x, y: if is_flipped { part.height - 1 - y } else { y } };
     uses.retain(|&(entry, key, role, writes)| {
-        entry as usize <= last && key.id() == part.resource.id.0 && (writes || is_attachment(role))
+        entry as usize <= last && key.id() == part.resource.id.0 && (writes || role.is_attachment())
     });
     uses.dedup_by_key(|one| one.0);
     for (entry, _, role, _) in uses {
         let Some(subject) = &mut Subject::reach(stage, entry as usize)? else { continue };
-        let is_draw = is_attachment(role) && frame.entries[entry as usize].kind == EventKind::Draw;
+        let is_draw = role.is_attachment() && frame.entries[entry as usize].kind == EventKind::Draw;
         touches.extend(if is_draw { pixel.draw(subject, role) } else { pixel.other(subject, role) }?);
     }
     Ok(touches)

@@ -1,28 +1,20 @@
 //! Which draws each overlay paints, and with which coats.
 
+use super::Subject;
 use super::history::scissor;
-use super::paint::{Coat, PLAIN, Painter, TESTED, VISIBLE};
-use super::{Subject, is_attachment};
+use super::paint::Painter;
 use crate::stage::Stage;
-use crate::{Result, bad_request, unsupported};
-use framelens_inspect::Question;
-use framelens_query::{EventKind, ResourceId, Role, ShaderId, Shown, Stage as ShaderStage, Test};
+use crate::{Result, unsupported};
+use framelens_inspect::{Coat, Question, refusals};
+use framelens_query::{EventKind, ResourceId, Role, ShaderId, Shown, Stage as ShaderStage};
 use std::rc::Rc;
 
 /// The fragment shader of a draw, or else whether fixed functions do its work.
 pub type Shading = std::result::Result<ShaderId, bool>;
 
 unsafe fn coats(subject: &mut Subject, question: Question, shaders: &mut Vec<Shading>) -> Result<Vec<Coat>> {
-    let passing = Coat { value: 2, ..VISIBLE };
     Ok(match question {
-        Question::Covered => vec![PLAIN],
         Question::Edges if subject.bound.driver.es => return Err(unsupported("OpenGL ES cannot draw a wireframe")),
-        Question::Edges => vec![Coat { edges: true, ..PLAIN }],
-        Question::Passes(Test::Culling) => vec![Coat { culling: false, ..VISIBLE }, passing],
-        Question::Passes(Test::Scissor) => vec![Coat { scissor: false, ..VISIBLE }, passing],
-        Question::Passes(Test::Stencil) => vec![VISIBLE, Coat { stencil: true, ..passing }],
-        Question::Passes(_) => vec![VISIBLE, Coat { depth: true, ..passing }],
-        Question::Fragments => vec![Coat { adds: true, ..VISIBLE }],
         Question::Shaders => {
             let program = subject.stage.programs()?.into_iter().find(|program| program.stage == ShaderStage::Fragment);
             let id =
@@ -30,8 +22,9 @@ unsafe fn coats(subject: &mut Subject, question: Question, shaders: &mut Vec<Sha
             let own = id.ok_or(subject.bound.driver.compatibility);
             let place = shaders.iter().position(|&known| known == own).unwrap_or(shaders.len());
             shaders.extend((place == shaders.len()).then_some(own));
-            vec![Coat { value: place as u32 + 1, ..TESTED }]
+            vec![Coat::of_shader(place)]
         }
+        _ => question.coats(),
     })
 }
 
@@ -48,7 +41,7 @@ unsafe fn actions(stage: &mut Stage, entry: usize, target: &Shown, question: Que
     let is_draw = |entry: usize| frame.entries[entry].kind == EventKind::Draw;
     let uses = survey.uses.iter().filter(|one| one.0 as usize <= entry && one.1.id() == target.resource.id.0);
     let mut all: Vec<_> =
-        uses.filter(|one| is_attachment(one.2) || one.2 == Role::Clear).map(|one| one.0 as usize).collect();
+        uses.filter(|one| one.2.is_attachment() || one.2 == Role::Clear).map(|one| one.0 as usize).collect();
     all.dedup();
     match question {
         Question::Shaders => {}
@@ -58,10 +51,7 @@ unsafe fn actions(stage: &mut Stage, entry: usize, target: &Shown, question: Que
             all.retain(|&entry| Some(frame.run_start(entry)) == run);
         }
         _ if is_draw(entry) => all = vec![entry],
-        _ => {
-            let (at, name) = (frame.id(entry), frame.entries[entry].command.name());
-            return Err(bad_request(format!("this overlay shows a draw, and event {at} is {name}")));
-        }
+        _ => return Err(refusals::overlay_needs_draw(frame.id(entry), frame.entries[entry].command.name())),
     }
     Ok(all)
 }
@@ -87,10 +77,9 @@ pub unsafe fn overlay(
             continue;
         }
         let Some((_, layer)) = Subject::at(stage, run[0])?.usage_of(target)? else {
-            let (at, id) = (frame.id(entry), target.resource.id);
             match question {
                 Question::Shaders | Question::Fragments => continue,
-                _ => return Err(bad_request(format!("event {at} does not draw to that part of image {id}"))),
+                _ => return Err(refusals::not_drawn_to(frame.id(entry), target.resource.id)),
             }
         };
         let (area, mut has_stored) = ([0, 0, target.width as i32, target.height as i32], false);

@@ -4,7 +4,8 @@ use crate::frame::{Frame, default_texture};
 use crate::{Result, bad_request};
 use framelens_gl_api::{Kind, enum_name};
 use framelens_gl_state::Key;
-use framelens_query::{Failure, Named, ResourceId, ShaderId, word};
+use framelens_inspect::refusals;
+use framelens_query::{Failure, Named, ResourceId, ShaderId};
 
 impl Frame {
     pub fn named(&self, key: Key) -> Named {
@@ -36,8 +37,7 @@ impl Frame {
     }
 
     pub fn shader_name(&self, id: ShaderId) -> String {
-        let name = Key::of_id(id.object.0).map_or(String::new(), |key| self.named(key).name);
-        id.stage.map_or(name.clone(), |stage| format!("{} shader of {name}", word(&stage).replace('_', " ")))
+        id.name(Key::of_id(id.object.0).map_or(String::new(), |key| self.named(key).name))
     }
 
     /// Of an object or a window that exists at some time in the frame.
@@ -58,13 +58,7 @@ impl Frame {
         self.key(id).and_then(|key| if key.kind == Kind::Buffer { Ok(key) } else { Err(self.is_not(key, "a buffer")) })
     }
 
-    /// As in "501 is an image, not a buffer".
     pub fn is_not(&self, key: Key, wanted: &str) -> Failure {
-        let Named { id, kind, .. } = self.named(key);
-        bad_request(format!(
-            "{id} is {} {}, not {wanted}",
-            if kind == "image" { "an" } else { "a" },
-            kind.replace('_', " ")
-        ))
+        refusals::wrong_kind(&self.named(key), wanted)
     }
 }

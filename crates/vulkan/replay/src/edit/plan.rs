@@ -1,9 +1,9 @@
 //! What edits make of the shaders and the calls of a frame.
 
 use crate::frame::{Drawn, Entry, Frame, Place, Shader};
-use crate::{Result, bad_request, unsupported};
+use crate::{Result, unsupported};
 use framelens_engine::Compile;
-use framelens_inspect::{Schedule, ShaderEdits, Treatment, named_ranges};
+use framelens_inspect::{Schedule, ShaderEdits, Treatment, named_ranges, refusals};
 use framelens_query::*;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -28,10 +28,6 @@ impl Deref for Plan {
     fn deref(&self) -> &Schedule {
         &self.schedule
     }
-}
-
-fn names(wanted: ShaderId, shader: &Shader) -> bool {
-    wanted.object == shader.id.object && wanted.stage.is_none_or(|stage| stage == shader.stage)
 }
 
 impl Plan {
@@ -96,9 +92,7 @@ impl Plan {
         if let Some((source, compile)) = source.zip(self.compile) {
             let errors =
                 |errors: Vec<Diagnostic>| errors.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("; ");
-            let refusal = |all| {
-                bad_request(format!("the replacement for shader {} does not compile: {}", original.id, errors(all)))
-            };
+            let refusal = |all| refusals::bad_replacement(original.id, errors(all));
             shader = Rc::new(original.compiled_from(source, compile).map_err(refusal)?.0);
         }
         let pass: Option<fn(framelens_spirv::Entry) -> _> = match precision {
@@ -119,7 +113,7 @@ impl Plan {
 
 impl Shader {
     pub fn is_named(&self, wanted: ShaderId) -> bool {
-        names(wanted, self)
+        wanted.means(self.id.object, self.stage)
     }
 
     /// With the compiler's warnings.

@@ -1,19 +1,19 @@
 //! Counts the fragments that draws have at a pixel, and reads each one.
 
 use super::history::{Pixel, texels};
-use super::paint::{Slot, fragment_shader};
+use super::paint::fragment_shader;
+use super::slot::Slot;
 use crate::frame::{Bound, Place};
 use crate::stage::{Canvas, Change, Depth, Module, Reading, Redraw, Region, Stage};
 use crate::{Result, unsupported};
 use framelens_inspect::RawFragment;
+use framelens_inspect::limits::MAX_FRAGMENTS;
 use framelens_layout::Scalar;
 use framelens_query::Stage as ShaderStage;
 use framelens_texel::TexelFormat;
 use framelens_vulkan_api::vk::{self, ImageAspectFlags as Aspects};
 use std::rc::Rc;
 
-/// The stencil counts in eight bits.
-pub const MAX_FRAGMENTS: u32 = 255;
 const RUNS_IN_A_CALL: usize = 64;
 /// How many are looked for where queries do not count exactly.
 const GUESSED_FRAGMENTS: u32 = 16;

@@ -10,13 +10,14 @@
 //! Which test rejected a fragment follows from these numbers, and is worked out alike for every API.
 
 use super::fixed_functions::contains;
-use super::fragments::{MAX_FRAGMENTS, Probes};
+use super::fragments::Probes;
 use super::images::{encoding, region};
-use super::paint::Slot;
+use super::slot::Slot;
 use crate::frame::{Bound, Place, Usage};
 use crate::stage::{Reading, Region, Stage};
-use crate::{Error, Result, unsupported};
-use framelens_inspect::{DrawTouch, Stored, Touch};
+use crate::{Error, Result};
+use framelens_inspect::limits::MAX_FRAGMENTS;
+use framelens_inspect::{DrawTouch, Stored, Touch, refusals};
 use framelens_query::{FailureKind, Role, Shown, Stage as ShaderStage};
 use framelens_texel::{Encoding, TexelFormat};
 use framelens_vulkan_api::Id;
@@ -61,7 +62,7 @@ impl Pixel {
     fn is_reached_by(&self, usage: &Usage) -> bool {
         let Region { level, layer, aspect, area: vk::Rect2D { offset, .. }, .. } = self.region;
         usage.id == self.image
-            && (usage.writes || matches!(usage.role, Role::ColourTarget | Role::DepthTarget))
+            && (usage.writes || usage.role.is_attachment())
             && usage.reaches(level, layer, aspect)
             && usage.area().is_none_or(|area| contains(&area, offset.x as u32, offset.y as u32))
     }
@@ -139,16 +140,12 @@ impl Pixel {
 pub unsafe fn touches(stage: &mut Stage, last: Place, shown: &Shown, x: u32, y: u32) -> Result<Vec<Touch>> {
     let (frame, image) = (Rc::clone(&stage.frame), shown.resource.id.0);
     let Encoding::Texels(texels) = encoding(shown) else {
-        return Err(unsupported(format!(
-            "{} has no pixel history, since its texels are not stored one by one",
-            shown.format
-        )));
+        return Err(refusals::no_pixel_history(&shown.format).into());
     };
     let area =
         vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent: vk::Extent2D { width: 1, height: 1 } };
     let pixel = Pixel { image, region: Region { area, ..region(shown) }, texels, samples: stage.image(image)?.samples };
     let (mut candidates, mut pending) = (Vec::<(usize, Role)>::new(), Vec::new());
-    let is_attachment = |role| matches!(role, Role::ColourTarget | Role::DepthTarget);
     frame.walk_uses(frame.first_entry..last.entry + 1, false, |entry, usage| {
         if pixel.is_reached_by(&usage) {
             candidates.pop_if(|earlier| earlier.0 == entry);
@@ -156,11 +153,13 @@ pub unsafe fn touches(stage: &mut Stage, last: Place, shown: &Shown, x: u32, y: 
         }
     })?;
     let together = |one: &(usize, Role), next: &(usize, Role)| {
-        is_attachment(one.1) && one.1 == next.1 && frame.entries[one.0].scopes.pass == frame.entries[next.0].scopes.pass
+        one.1.is_attachment()
+            && one.1 == next.1
+            && frame.entries[one.0].scopes.pass == frame.entries[next.0].scopes.pass
     };
     for group in candidates.chunk_by(together) {
         let (places, role) = (stage.places(group.iter().map(|&(entry, _)| entry), last)?, group[0].1);
-        if is_attachment(role) && !places.is_empty() {
+        if role.is_attachment() && !places.is_empty() {
             pixel.follow_draws(stage, &places, role, &mut pending)?;
             continue;
         }

@@ -1,6 +1,7 @@
 //! Finds out what the views of a frame need. Whatever can be read from the capture alone needs no GPU.
 
 mod buffers;
+mod editing;
 mod events;
 mod fixed_functions;
 mod flow;
@@ -8,10 +9,13 @@ mod fragments;
 mod history;
 mod images;
 mod laboratory;
+mod listings;
 mod mesh;
 mod messages;
+mod overlays;
 mod paint;
 mod resources;
+mod slot;
 mod state;
 mod uniforms;
 
@@ -35,7 +39,7 @@ pub struct OpenFrame {
     start: (u32, Rc<Plan>),
     /// The edits that were set lately. The last are in force.
     plans: Vec<(Vec<Edit>, Rc<Plan>)>,
-    listings: Option<laboratory::Listings>,
+    listings: Option<listings::Listings>,
     stage: Option<Stage>,
     events: Option<Rc<[Event]>>,
     messages: Option<Vec<Message>>,
@@ -123,15 +127,8 @@ impl Inspector<'_> {
         self.on_bare_stage(entry, |stage| unsafe { stage.survey() }.and_then(|()| work(stage)))
     }
 
-    /// For what is only part of an answer: a machine that cannot replay gives the rest, with a warning.
     fn if_possible<T>(&mut self, what: &str, outcome: Result<T>) -> Result<Option<T>> {
-        match outcome {
-            Err(crate::Error(Failure { kind: FailureKind::Unsupported, message })) => {
-                self.replies.send(Reply::Warning(format!("{what} are left out: {message}")), &[])?;
-                Ok(None)
-            }
-            other => other.map(Some),
-        }
+        Ok(framelens_engine::if_possible(what, outcome.map_err(Failure::from), self.replies)?)
     }
 
     /// An indirect call reserves more numbers than it may use.

@@ -4,40 +4,19 @@
 //! or adds it. The program's own fragment shader runs only where its discards or its depth matter.
 
 use super::images::region;
+use super::overlays::{drawn_image, painted_entries};
+use super::slot::Slot;
 use crate::frame::{Bound, Frame, Place, Shader};
 use crate::stage::{Canvas, Change, Depth, Redraw, Region, Sheet, Stage};
-use crate::{Result, bad_request, unsupported};
-use framelens_inspect::{Painting, Question};
-use framelens_query::{EventKind, Role, Shown, Stage as ShaderStage, Test};
+use crate::{Result, unsupported};
+use framelens_inspect::{Coat, Painting, Question, refusals};
+use framelens_query::{ResourceId, Shown, Stage as ShaderStage};
 use framelens_spirv::BindingKind;
-use framelens_vulkan_api::{Id, vk};
+use framelens_vulkan_api::vk;
 use std::rc::Rc;
 
 /// Every driver can blend it. With eight bits a channel, llvmpipe's fast path for rectangles ignores the constants.
 const FORMAT: vk::Format = vk::Format::A2B10G10R10_UNORM_PACK32;
-
-/// Where a subpass has a part of an image as an attachment.
-pub struct Slot {
-    /// Absent for the depth attachment.
-    pub colour: Option<usize>,
-    /// Counted from the attachment's first.
-    pub layer: u32,
-    pub layers: u32,
-}
-
-impl Slot {
-    pub fn of(frame: &Frame, entry: usize, image: Id, region: Region) -> Option<Slot> {
-        let (pass, subpass) = frame.subpass(entry)?;
-        let layers = if subpass.view_mask == 0 { pass.layers } else { u32::BITS - subpass.view_mask.leading_zeros() };
-        let colours = subpass.colours.iter().enumerate().map(|(slot, &index)| (Some(slot), index));
-        colours.chain(subpass.depth.map(|index| (None, index))).find_map(|(colour, index)| {
-            let view =
-                pass.view(index).filter(|view| (view.image, view.range.base_mip_level) == (image, region.level))?;
-            let layer = region.layer.checked_sub(view.range.base_array_layer).filter(|&layer| layer < layers)?;
-            Some(Slot { colour, layer, layers })
-        })
-    }
-}
 
 /// The program's fragment shader, if it can run on a canvas.
 pub fn fragment_shader<'a>(frame: &Frame, entry: usize, bound: &'a Bound) -> Result<Option<&'a Rc<Shader>>> {
@@ -53,19 +32,6 @@ pub fn fragment_shader<'a>(frame: &Frame, entry: usize, bound: &'a Bound) -> Res
         ));
     }
     Ok(shader)
-}
-
-/// What a coat of paint is subject to.
-#[derive(Clone, Copy, Default)]
-struct Coat {
-    value: u32,
-    adds: bool,
-    edges: bool,
-    culling: bool,
-    scissor: bool,
-    stencil: bool,
-    depth: bool,
-    discards: bool,
 }
 
 /// What a canvas was begun for: a subpass, an output location, the program's depth, and its inputs.
@@ -176,90 +142,25 @@ impl Painter<'_> {
                 self.seek(place)?;
             }
             previous = Some(key);
-            if !painting.shaders.iter().any(|known| known.0 == id) {
+            let known = painting.shaders.iter().position(|known| known.0 == id).unwrap_or(painting.shaders.len());
+            if known == painting.shaders.len() {
                 painting.shaders.push((id, id.map_or("no fragment shader".into(), |id| frame.shader_name(id))));
             }
-            let value = painting.shaders.iter().position(|known| known.0 == id).map_or(0, |index| index as u32 + 1);
-            self.paint(
-                run,
-                Coat {
-                    value,
-                    culling: true,
-                    scissor: true,
-                    stencil: true,
-                    depth: true,
-                    discards: true,
-                    ..Coat::default()
-                },
-            )?;
+            self.paint(run, Coat::of_shader(known))?;
         }
         Ok(())
     }
 }
 
-/// The entries that have drawn to a part of an image since it was last cleared whole.
-fn draws_since_clear(frame: &Frame, last: Place, image: Id, region: Region) -> Result<Vec<usize>> {
-    let mut draws = Vec::new();
-    frame.walk_uses(frame.first_entry..last.entry + 1, false, |entry, usage| match usage.role {
-        _ if usage.id != image || !usage.writes => {}
-        Role::ColourTarget | Role::DepthTarget if Slot::of(frame, entry, image, region).is_some() => draws.push(entry),
-        Role::Clear
-            if usage.reaches(region.level, region.layer, region.aspect)
-                && usage.area().is_none_or(|area| area == region.area) =>
-        {
-            draws.clear()
-        }
-        _ => {}
-    })?;
-    Ok(draws)
-}
-
-/// A multisampled pass's draws are shown over the image that it resolves to, unless something has drawn there since.
-fn drawn_image(frame: &Frame, place: Place, image: Id, region: Region) -> (Id, Region) {
-    let source = |index: usize| {
-        let (pass, subpass) = frame.subpass(index)?;
-        let is_it = |&index: &u32| pass.view(index).is_some_and(|view| view.image == image);
-        let Some(slot) = subpass.resolves.iter().position(is_it) else {
-            return subpass.colours.iter().any(is_it).then_some((image, region));
-        };
-        let (from, to) = (pass.view(*subpass.colours.get(slot)?)?.range, pass.view(subpass.resolves[slot])?.range);
-        let layer = from.base_array_layer + region.layer.checked_sub(to.base_array_layer)?;
-        Some((pass.view(subpass.colours[slot])?.image, Region { level: from.base_mip_level, layer, ..region }))
-    };
-    (0..=place.entry)
-        .rev()
-        .filter(|&index| frame.entries[index].kind == EventKind::Draw)
-        .find_map(source)
-        .unwrap_or((image, region))
-}
-
 pub unsafe fn paint(stage: &mut Stage, place: Place, target: &Shown, question: Question) -> Result<Painting> {
     let frame = Rc::clone(&stage.frame);
     let (image, region) = drawn_image(&frame, place, target.resource.id.0, region(target));
-    let (entry, at) = (&frame.entries[place.entry], frame.id(place));
+    let at = frame.id(place);
     let mut painting =
         Painting { values: vec![0; target.width as usize * target.height as usize], shaders: Vec::new() };
-    let entries = match (question, entry.scopes.pass) {
-        (Question::Shaders, _) => draws_since_clear(&frame, place, image, region)?,
-        (Question::Fragments, _) => {
-            let drawn = |&index: &usize| {
-                frame.entries[index].kind == EventKind::Draw && Slot::of(&frame, index, image, region).is_some()
-            };
-            let last =
-                (frame.first_entry..=place.entry).rev().find(drawn).and_then(|index| frame.entries[index].scopes.pass);
-            let pass = entry.scopes.pass.or(last).map(|(pass, _)| pass);
-            let in_pass = |&index: &usize| frame.entries[index].scopes.pass.is_some_and(|(own, _)| Some(own) == pass);
-            (pass.map_or(place.entry, |pass| frame.passes[pass as usize].begin)..=place.entry)
-                .take_while(in_pass)
-                .filter(drawn)
-                .collect()
-        }
-        _ if entry.kind == EventKind::Draw => vec![place.entry],
-        _ => return Err(bad_request(format!("this overlay shows a draw, and event {at} is {}", entry.name()))),
-    };
+    let entries = painted_entries(&frame, place, image, region, question)?;
     let Some(&last) = entries.last() else { return Ok(painting) };
-    let slot = Slot::of(&frame, last, image, region)
-        .ok_or_else(|| bad_request(format!("event {at} does not draw to that part of image {image}")))?;
+    let slot = Slot::of(&frame, last, image, region).ok_or_else(|| refusals::not_drawn_to(at, ResourceId(image)))?;
     if question == Question::Edges && stage.abilities.features.fill_mode_non_solid == 0 {
         return Err(unsupported("this driver cannot draw a wireframe: it lacks fillModeNonSolid"));
     }
@@ -278,23 +179,14 @@ pub unsafe fn paint(stage: &mut Stage, place: Place, target: &Shown, question: Q
         &whole,
     );
     let mut painter = Painter { stage, sheet, slot, bound: Bound::default(), canvas: None };
-    let (plain, visible) =
-        (Coat { value: 1, ..Coat::default() }, Coat { value: 1, culling: true, scissor: true, ..Coat::default() });
-    let coats = match question {
-        Question::Covered => vec![plain],
-        Question::Edges => vec![Coat { edges: true, ..plain }],
-        Question::Passes(Test::Culling) => vec![Coat { culling: false, ..visible }, Coat { value: 2, ..visible }],
-        Question::Passes(Test::Scissor) => vec![Coat { scissor: false, ..visible }, Coat { value: 2, ..visible }],
-        Question::Passes(Test::Stencil) => vec![visible, Coat { value: 2, stencil: true, ..visible }],
-        Question::Passes(_) => vec![visible, Coat { value: 2, depth: true, ..visible }],
-        Question::Fragments => vec![Coat { adds: true, ..visible }],
-        Question::Shaders => painter.map_shaders(&std::mem::take(&mut draws), &mut painting).map(|()| Vec::new())?,
-    };
+    if question == Question::Shaders {
+        painter.map_shaders(&std::mem::take(&mut draws), &mut painting)?;
+    }
     if question != Question::Fragments {
         draws.retain(|&draw| draw == place);
     }
     draws.first().map_or(Ok(()), |&first| painter.seek(first))?;
-    for coat in coats {
+    for coat in question.coats() {
         frame.runs(&draws, usize::MAX).try_for_each(|run| painter.paint(run, coat))?;
     }
     let Painter { stage, sheet, slot, .. } = painter;

@@ -4,7 +4,8 @@ use super::Inspector;
 use super::images::shape;
 use crate::frame::{Frame, Place};
 use crate::{Result, bad_request};
-use framelens_query::{Named, Resource, ResourceDetails, ResourceId, ShaderId, Use, word};
+use framelens_inspect::{UseCount, refusals};
+use framelens_query::{Named, Resource, ResourceDetails, ResourceId, ShaderId, Use};
 use framelens_schema::wire::split_call;
 use framelens_schema::{Arena, First, view};
 use framelens_vulkan_api::{Call, HandleKind, Id, Raw, Typed, VulkanNames, schema};
@@ -32,16 +33,12 @@ impl Frame {
         Named { id: ResourceId(id), name: self.state.name_of(id).map_or_else(unnamed, String::from), kind }
     }
 
-    /// As in "57 is an image, not a buffer".
     pub fn is_not(&self, id: Id, wanted: &str) -> crate::Error {
-        let kind = self.named(id).kind.replace('_', " ");
-        let article = if kind.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" };
-        bad_request(format!("{id} is {article} {kind}, not {wanted}"))
+        refusals::wrong_kind(&self.named(id), wanted).into()
     }
 
     pub(super) fn shader_name(&self, id: ShaderId) -> String {
-        let name = self.named(id.object.0).name;
-        id.stage.map_or(name.clone(), |stage| format!("{} shader of {name}", word(&stage).replace('_', " ")))
+        id.name(self.named(id.object.0).name)
     }
 
     /// The objects that a call with ids takes.
@@ -105,16 +102,14 @@ impl Inspector<'_> {
 
     pub(super) fn list_resources(&mut self) -> Result<Vec<Resource>> {
         let (frame, events_of) = (self.frame(), self.event_counts()?);
-        // For reads and for writes: the count, and the entry that was counted last.
-        let mut tallies: FxHashMap<Id, [(u64, Option<usize>); 2]> = FxHashMap::default();
+        let mut tallies: FxHashMap<Id, UseCount> = FxHashMap::default();
         frame.walk_uses(0..frame.entries.len(), true, |entry, usage| {
             for id in [usage.id]
                 .into_iter()
                 .chain(usage.view().map(|view| view.id))
                 .filter(|_| usage.role != framelens_query::Role::Barrier)
             {
-                let (count, last) = &mut tallies.entry(id).or_default()[usize::from(usage.writes)];
-                *count += u64::from(last.replace(entry) != Some(entry)) * u64::from(events_of(entry));
+                tallies.entry(id).or_default().add(entry, events_of(entry), usage.writes);
             }
         })?;
         let is_listed = |&id: &Id| {
@@ -122,7 +117,7 @@ impl Inspector<'_> {
                 || frame.state.creation(id).is_some_and(|(kind, _)| kind == HandleKind::ShaderModule)
         };
         let ids = frame.state.retained_ids().into_iter().filter(is_listed);
-        ids.map(|id| frame.resource(id, tallies.get(&id).map_or([0; 2], |both| both.map(|(count, _)| count)))).collect()
+        ids.map(|id| frame.resource(id, tallies.get(&id).map_or([0; 2], |count| count.totals))).collect()
     }
 
     pub(super) fn describe_resource(&mut self, id: Id) -> Result<ResourceDetails> {
