@@ -111,13 +111,12 @@ pub fn outline(members: &Map<String, Value>) -> Vec<String> {
 }
 
 pub fn variables(variables: &[Variable]) -> Vec<String> {
-    const MOST_MEMBERS: usize = 64;
+    const MAX_MEMBERS: usize = 64;
     fn add(rows: &mut Vec<[String; 3]>, indent: &str, variable: &Variable) {
         let (name, deeper) = (format!("{indent}{}", variable.name), format!("{indent}  "));
         rows.push([name, variable.type_name.clone(), variable.value.as_ref().map_or(String::new(), value)]);
-        variable.members.iter().take(MOST_MEMBERS).for_each(|member| add(rows, &deeper, member));
-        let (cut, omitted) =
-            (variable.members.len().saturating_sub(MOST_MEMBERS) as u64, variable.omitted.unwrap_or(0));
+        variable.members.iter().take(MAX_MEMBERS).for_each(|member| add(rows, &deeper, member));
+        let (cut, omitted) = (variable.members.len().saturating_sub(MAX_MEMBERS) as u64, variable.omitted.unwrap_or(0));
         if cut + omitted > 0 {
             let how = if omitted > 0 { "`framelens buffer` shows them" } else { "--json shows them" };
             rows.push([format!("{deeper}..."), format!("{} more", cut + omitted), how.into()]);
@@ -129,18 +128,18 @@ pub fn variables(variables: &[Variable]) -> Vec<String> {
 }
 
 pub fn table(sheet: &mut Sheet, table: &Table) {
-    const MOST_COLUMNS: usize = 64;
-    const MOST_LINES: usize = 512;
+    const MAX_COLUMNS: usize = 64;
+    const MAX_LINES: usize = 512;
     let cell = |cell: &Value| if cell.is_null() { "-".into() } else { value(cell) };
     // A uniform block is one long row, which reads better downwards.
     if let ([cells], 1) = (&table.rows[..], table.total_rows) {
-        let lines = table.columns.iter().zip(cells).take(MOST_LINES).map(|(name, it)| [name.clone(), cell(it)]);
+        let lines = table.columns.iter().zip(cells).take(MAX_LINES).map(|(name, it)| [name.clone(), cell(it)]);
         sheet.list("Values", lines);
-        return sheet.more(cells.len().saturating_sub(MOST_LINES) as u64, "value", "--json and -o FILE.csv have them");
+        return sheet.more(cells.len().saturating_sub(MAX_LINES) as u64, "value", "--json and -o FILE.csv have them");
     }
-    let heading = ["row".to_string()].into_iter().chain(table.columns.iter().take(MOST_COLUMNS).cloned()).collect();
+    let heading = ["row".to_string()].into_iter().chain(table.columns.iter().take(MAX_COLUMNS).cloned()).collect();
     let rows = table.rows.iter().zip(table.first_row..).map(|(cells, row)| {
-        let cells = cells.iter().take(MOST_COLUMNS).map(cell);
+        let cells = cells.iter().take(MAX_COLUMNS).map(cell);
         [row.to_string()].into_iter().chain(cells).collect::<Vec<_>>()
     });
     sheet.line("");
@@ -148,7 +147,7 @@ pub fn table(sheet: &mut Sheet, table: &Table) {
     let next = table.first_row + table.rows.len() as u64;
     let how = format!("--rows {next}-{} shows them", table.total_rows.saturating_sub(1));
     sheet.more(table.total_rows.saturating_sub(next), "row", &how);
-    sheet.more(table.columns.len().saturating_sub(MOST_COLUMNS) as u64, "column", "--json and -o FILE.csv have them");
+    sheet.more(table.columns.len().saturating_sub(MAX_COLUMNS) as u64, "column", "--json and -o FILE.csv have them");
 }
 
 pub fn list(items: &[impl ToString]) -> String {

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 /// Of one binding. More than that is an array of which a draw uses little.
-const MOST_LAYERS: u32 = 256;
+const MAX_LAYERS: u32 = 256;
 
 pub struct Flow {
     pub events: Rc<[Event]>,
@@ -26,7 +26,7 @@ pub fn if_readable<T>(reading: Result<T>) -> Result<Option<T>> {
 /// Each layer and aspect of one mip of a binding, with the words that tell it from the first.
 pub fn slices(image: &BoundImage, mip: u32) -> impl Iterator<Item = (String, Contents)> {
     let layers = if image.shape.depth > 1 { image.layers >> (mip - image.mip).min(31) } else { image.layers };
-    (0..layers.clamp(1, MOST_LAYERS)).flat_map(move |offset| {
+    (0..layers.clamp(1, MAX_LAYERS)).flat_map(move |offset| {
         image.shape.aspects.iter().enumerate().map(move |(place, &aspect)| {
             let (resource, layer) = (image.resource.id, image.layer.saturating_add(offset));
             let words = [

@@ -3,8 +3,8 @@
 use crate::Result;
 use std::rc::Rc;
 
-const MOST_KEPT: usize = 16;
-const MOST_BYTES: usize = 192 << 20;
+const MAX_KEPT: usize = 16;
+const MAX_BYTES: usize = 192 << 20;
 
 /// The newest is last, and is kept whatever its size.
 pub struct Recent<K, V>(Vec<(K, Rc<V>, usize)>);
@@ -22,7 +22,7 @@ impl<K: PartialEq, V> Recent<K, V> {
             None => Rc::new(make()?),
         };
         self.0.push((key, value.clone(), bytes(&value)));
-        while self.0.len() > MOST_KEPT || self.0.len() > 1 && self.0.iter().map(|it| it.2).sum::<usize>() > MOST_BYTES {
+        while self.0.len() > MAX_KEPT || self.0.len() > 1 && self.0.iter().map(|it| it.2).sum::<usize>() > MAX_BYTES {
             self.0.remove(0);
         }
         Ok(value)

@@ -22,7 +22,7 @@ const POPULATED_AT_ONCE: u64 = 4 << 20;
 const PIECE: u64 = 2 * STRETCH;
 /// So many stretches are compared before their runs are reported, in at most so many pieces.
 const BATCH: (usize, u64) = (1024, 32);
-const MOST_AHEAD: u64 = 16 << 20;
+const MAX_AHEAD: u64 = 16 << 20;
 
 /// The driver's mapping of a whole allocation.
 #[derive(Clone, Copy)]
@@ -211,7 +211,7 @@ impl Mirror {
         let stays = std::mem::replace(&mut self.last_change, changed.start) == changed.start;
         let next = if stays { changed.start } else { changed.end };
         watcher.expect_writes(base + next..base + end.min(next + bytes));
-        let fresh = self.populated.max(next)..end.min(next + MOST_AHEAD.min(2 * bytes));
+        let fresh = self.populated.max(next)..end.min(next + MAX_AHEAD.min(2 * bytes));
         if !stays && !fresh.is_empty() {
             self.populated = fresh.end;
             for map in [program, &self.reference] {

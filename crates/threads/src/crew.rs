@@ -5,7 +5,7 @@ use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
-const MOST_HELPERS: usize = 11;
+const MAX_HELPERS: usize = 11;
 /// Waking a thread is worth it only for this many pieces.
 const PIECES_FOR_A_HELPER: usize = 3;
 
@@ -13,7 +13,7 @@ const PIECES_FOR_A_HELPER: usize = 3;
 fn pool() -> Option<&'static ThreadPool> {
     static POOL: LazyLock<Option<(ThreadPool, u32)>> = LazyLock::new(|| {
         let helpers = std::thread::available_parallelism().ok()?.get().checked_sub(1).filter(|&count| count > 0)?;
-        let builder = ThreadPoolBuilder::new().num_threads(helpers.min(MOST_HELPERS));
+        let builder = ThreadPoolBuilder::new().num_threads(helpers.min(MAX_HELPERS));
         let pool = builder.spawn_handler(|thread| spawn("framelens-crew", || thread.run()).map(drop)).build();
         Some((pool.ok()?, process_generation()))
     });

@@ -6,7 +6,7 @@ use crate::sheet::Sheet;
 use anyhow::Result;
 use std::path::PathBuf;
 
-const MOST_EVENTS: usize = 12;
+const MAX_EVENTS: usize = 12;
 
 /// Look for faults and waste in a frame, and measure what removing the waste gains
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub fn run(Arguments { file, frame, rounds, device }: Arguments, json: bool) -> 
     sheet.line(format!("frame {}: {}", advice.frame, counted(advice.findings.len() as u64, "finding")));
     for finding in advice.findings {
         sheet.section(format!("{}: {}", words(&finding.kind), finding.summary));
-        let (listed, rest) = finding.events.split_at(finding.events.len().min(MOST_EVENTS));
+        let (listed, rest) = finding.events.split_at(finding.events.len().min(MAX_EVENTS));
         let rest = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         sheet.indented([finding.evidence, format!("events {}{rest}", describe::list(listed))]);
         sheet.indented(

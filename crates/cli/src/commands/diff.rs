@@ -9,7 +9,7 @@ use framelens_host::Machine;
 use framelens_query::FactKind;
 use std::path::PathBuf;
 
-const MOST_PAIRINGS: usize = 10;
+const MAX_PAIRINGS: usize = 10;
 
 /// Find the first event whose output differs, and why: in two captures, two frames, or on two drivers
 ///
@@ -137,10 +137,9 @@ fn sheet(diff: &Diff, saved: Option<PathBuf>) -> Sheet {
     if diff.unlike > 0 {
         sheet.section(format!("Events: {} are given the same, and {} are not", diff.same, diff.unlike));
         let side = |event: Option<framelens_query::EventId>| event.map_or("-".into(), |event| event.to_string());
-        let rows =
-            diff.alignment.iter().take(MOST_PAIRINGS).map(|one| [side(one.a), side(one.b), words(&one.relation)]);
+        let rows = diff.alignment.iter().take(MAX_PAIRINGS).map(|one| [side(one.a), side(one.b), words(&one.relation)]);
         sheet.indented(aligned([["A", "B", ""].map(String::from)].into_iter().chain(rows), |_| false));
-        sheet.more(diff.unlike.saturating_sub(MOST_PAIRINGS as u64), "event", "--json lists up to 1000");
+        sheet.more(diff.unlike.saturating_sub(MAX_PAIRINGS as u64), "event", "--json lists up to 1000");
     }
     sheet.list("Notes", diff.notes.iter().map(|note| [note.clone()]));
     sheet

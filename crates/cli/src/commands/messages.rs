@@ -6,7 +6,7 @@ use crate::sheet::Sheet;
 use anyhow::Result;
 use framelens_query::{Message, View};
 
-const MOST_MESSAGES: usize = 200;
+const MAX_MESSAGES: usize = 200;
 
 /// Replay a frame under the validation layer, and show what it says about each event
 #[derive(clap::Args)]
@@ -27,12 +27,12 @@ pub fn run(Arguments { file, frame }: Arguments, json: bool) -> Result<()> {
     }
     let mut sheet = Sheet::default();
     sheet.line(format!("{} about frame {frame}", counted(list.messages.len() as u64, "message")));
-    for Message { event, call, severity, rule, text, resources } in list.messages.iter().take(MOST_MESSAGES) {
+    for Message { event, call, severity, rule, text, resources } in list.messages.iter().take(MAX_MESSAGES) {
         let event = event.map_or(String::new(), |event| format!("{event} "));
         sheet.section(format!("{event}{call}: {} {rule}", words(severity)));
         sheet.indented(text.lines().map(String::from));
         sheet.indented(resources.iter().map(|object| format!("about {}", named(object))));
     }
-    sheet.more(list.messages.len().saturating_sub(MOST_MESSAGES) as u64, "message", "--json shows them");
+    sheet.more(list.messages.len().saturating_sub(MAX_MESSAGES) as u64, "message", "--json shows them");
     sheet.print()
 }

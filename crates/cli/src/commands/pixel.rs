@@ -7,7 +7,7 @@ use anyhow::Result;
 use framelens_query::{Aspect, Change, Fragment, Number, PixelEvent, Test, View};
 
 /// Of each event.
-const MOST_FRAGMENTS: usize = 20;
+const MAX_FRAGMENTS: usize = 20;
 
 /// Show every event and fragment that touched a pixel, from the start of the frame up to an event
 #[derive(clap::Args)]
@@ -45,14 +45,14 @@ fn add_event(sheet: &mut Sheet, event: &PixelEvent, aspect: Aspect) {
     sheet.indented(aligned(changes(&event.change, aspect), |_| false));
     sheet.indented(event.note.as_ref().map(|note| format!("note: {note}")));
     let has_several = event.fragments.len() > 1;
-    for fragment in event.fragments.iter().take(MOST_FRAGMENTS) {
+    for fragment in event.fragments.iter().take(MAX_FRAGMENTS) {
         sheet.indented([fragment_line(fragment)]);
         if has_several && fragment.passed {
             sheet
                 .indented(aligned(changes(&fragment.change, aspect), |_| false).iter().map(|line| format!("  {line}")));
         }
     }
-    sheet.more(event.fragments.len().saturating_sub(MOST_FRAGMENTS) as u64, "fragment", "--json shows them");
+    sheet.more(event.fragments.len().saturating_sub(MAX_FRAGMENTS) as u64, "fragment", "--json shows them");
 }
 
 fn verdict(passed: bool, rejected_by: Option<Test>) -> String {

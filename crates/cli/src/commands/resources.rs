@@ -8,7 +8,7 @@ use anyhow::Result;
 use framelens_query::{EventId, Resource, ResourceDetails, ResourceId, Use, View};
 use std::collections::BTreeSet;
 
-const MOST_ROWS: usize = 500;
+const MAX_ROWS: usize = 500;
 
 /// List the objects of a frame, or show one with the events that read and write it
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ fn shape(resource: &Resource) -> Option<String> {
 
 fn print_list(resources: &[Resource]) -> Result<()> {
     let heading = ["id", "kind", "name", "bytes", "reads", "writes", "image"].map(String::from);
-    let rows = resources.iter().take(MOST_ROWS).map(|resource| {
+    let rows = resources.iter().take(MAX_ROWS).map(|resource| {
         let Resource { named, bytes, reads, writes, .. } = resource;
         let [bytes, reads, writes] = [bytes.unwrap_or(0), *reads, *writes]
             .map(|count| if count == 0 { String::new() } else { count.to_string() });
@@ -65,7 +65,7 @@ fn print_list(resources: &[Resource]) -> Result<()> {
     let mut sheet = Sheet::default();
     sheet.extend(aligned([heading].into_iter().chain(rows), |column| matches!(column, 0 | 3..=5)));
     sheet.more(
-        resources.len().saturating_sub(MOST_ROWS) as u64,
+        resources.len().saturating_sub(MAX_ROWS) as u64,
         "object",
         "--kind narrows the list, and --json has all",
     );
@@ -78,14 +78,14 @@ fn print_one(ResourceDetails { resource, arguments, related, uses }: &ResourceDe
     sheet.line(facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
     sheet.section(format!("Made by {}", resource.made_by));
     sheet.indented(describe::outline(arguments));
-    sheet.list("Related objects", related.iter().take(MOST_ROWS).map(|object| [named(object)]));
-    sheet.more(related.len().saturating_sub(MOST_ROWS) as u64, "object", "--json shows them");
+    sheet.list("Related objects", related.iter().take(MAX_ROWS).map(|object| [named(object)]));
+    sheet.more(related.len().saturating_sub(MAX_ROWS) as u64, "object", "--json shows them");
     let runs: Vec<_> = uses.chunk_by(|a, b| (a.role, a.writes) == (b.role, b.writes)).collect();
     if runs.is_empty() {
         sheet.section(format!("No event of frame {frame} uses it"));
     }
-    sheet.list(&format!("Uses in frame {frame}"), runs.iter().take(MOST_ROWS).map(|run| uses_row(run)));
-    sheet.more(runs.iter().skip(MOST_ROWS).map(|run| run.len() as u64).sum(), "use", "--json shows them");
+    sheet.list(&format!("Uses in frame {frame}"), runs.iter().take(MAX_ROWS).map(|run| uses_row(run)));
+    sheet.more(runs.iter().skip(MAX_ROWS).map(|run| run.len() as u64).sum(), "use", "--json shows them");
     sheet.print()
 }
 

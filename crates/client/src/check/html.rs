@@ -6,7 +6,7 @@ use base64::prelude::BASE64_STANDARD;
 use framelens_query::word;
 
 /// So that a driver which breaks every capture still leaves a page that opens.
-const MOST_PICTURE_BYTES: usize = 64 << 20;
+const MAX_PICTURE_BYTES: usize = 64 << 20;
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">
@@ -52,7 +52,7 @@ pub fn html(report: &Report, has_references: bool) -> String {
     captures.sort_by_key(|one| one.outcome == Outcome::Passed);
     let rows = captures.into_iter().map(|checked| {
         bytes += checked.picture.as_ref().map_or(0, Vec::len);
-        row(checked, checked.picture.as_ref().filter(|_| bytes <= MOST_PICTURE_BYTES), caption)
+        row(checked, checked.picture.as_ref().filter(|_| bytes <= MAX_PICTURE_BYTES), caption)
     });
     let numbers = ["Different", "Slowest frame", "Took"].map(|title| format!(r#"<th class="number">{title}"#)).concat();
     format!(

@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-const MOST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 
 pub struct References {
     pub folder: PathBuf,
@@ -28,7 +28,7 @@ fn read(path: &Path) -> Result<Picture, Box<dyn std::error::Error>> {
     let mut decoder = png::Decoder::new(BufReader::new(File::open(path)?));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     let mut reader = decoder.read_info()?;
-    let mut bytes = vec![0; reader.output_buffer_size().filter(|&size| size <= MOST_BYTES).ok_or("it is over 1 GiB")?];
+    let mut bytes = vec![0; reader.output_buffer_size().filter(|&size| size <= MAX_BYTES).ok_or("it is over 1 GiB")?];
     let info = reader.next_frame(&mut bytes)?;
     let channels = info.color_type.samples();
     let widen = |pixel: &[u8]| match *pixel {

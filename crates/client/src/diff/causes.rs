@@ -9,10 +9,10 @@ use framelens_query::*;
 use serde_json::Value;
 use std::collections::HashSet;
 
-const MOST_CAUSES: usize = 64;
+const MAX_CAUSES: usize = 64;
 /// Of contents, which must be read to be described.
-const MOST_READ: usize = 8;
-const MOST_LINES: usize = 8;
+const MAX_READ: usize = 8;
+const MAX_LINES: usize = 8;
 
 fn bare(kind: FactKind, name: &str, [a, b]: [Value; 2]) -> Cause {
     Cause { kind, name: name.into(), a, b, details: Vec::new(), routine: false }
@@ -56,9 +56,9 @@ pub(super) fn explain(
     }
     causes.extend(order);
     causes.sort_by_key(|cause| (cause.routine, cause.kind));
-    if causes.len() > MOST_CAUSES {
-        notes.push(format!("Only the first {MOST_CAUSES} of {} causes are listed.", causes.len()));
-        causes.truncate(MOST_CAUSES);
+    if causes.len() > MAX_CAUSES {
+        notes.push(format!("Only the first {MAX_CAUSES} of {} causes are listed.", causes.len()));
+        causes.truncate(MAX_CAUSES);
     } else if causes.is_empty() {
         notes.push(
             "The two events are given the same. So the drivers compute differently, the work is not deterministic, or \
@@ -113,7 +113,7 @@ fn differing_facts(sides: &mut [Side; 2], at: [EventId; 2], tolerance: f64, has_
                     ([own.resource(), other.resource()], if is_leftover(&facts) { before } else { at.map(Some) });
                 if described.contains(&resources) {
                     continue;
-                } else if let ([Some(a), Some(b)], true) = (read_at, described.len() < MOST_READ) {
+                } else if let ([Some(a), Some(b)], true) = (read_at, described.len() < MAX_READ) {
                     let Some(details) = differing_contents(sides, [a, b], [own, other], tolerance)? else { continue };
                     cause.details = details;
                 }
@@ -166,7 +166,7 @@ fn differing_lines(sides: &mut [Side; 2], ids: [ShaderId; 2], stage: Option<Stag
     let own_lines = |(side, sign): (usize, char)| {
         let others: HashSet<_> = texts[1 - side].lines().map(str::trim).collect();
         let own = texts[side].lines().map(str::trim).zip(1..).filter(move |(line, _)| !others.contains(line));
-        own.take(MOST_LINES)
+        own.take(MAX_LINES)
             .map(move |(line, number)| format!("{sign} {number}: {}", &line[..line.floor_char_boundary(200)]))
     };
     Ok([(0, '-'), (1, '+')].into_iter().flat_map(own_lines).collect())

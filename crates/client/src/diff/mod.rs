@@ -23,7 +23,7 @@ use script::Script;
 use search::{Culprit, Search};
 use serde::Deserialize;
 
-const MOST_PAIRINGS: usize = 1000;
+const MAX_PAIRINGS: usize = 1000;
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, Debug, Default)]
 #[serde(default)]
@@ -101,7 +101,7 @@ fn compare_frames([a, b]: [&mut Capture; 2], frames: [u32; 2], options: Options)
     let (all, mut notes) = (pairings.len() as u64, Vec::new());
     pairings.retain(|pairing| pairing.relation != Relation::Same);
     let unlike = pairings.len() as u64;
-    pairings.truncate(MOST_PAIRINGS);
+    pairings.truncate(MAX_PAIRINGS);
 
     let mut search = Search::new(&mut sides, &script, options.tolerance);
     let unusual = routine.as_ref().map_or(Ok(None), |routine| search.first_unusual(routine))?;

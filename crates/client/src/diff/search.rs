@@ -19,8 +19,8 @@ use std::ops::Range;
 
 const STEPS: usize = 16;
 /// After so many entries that change in one way to no effect, more of them are left to the comparison at the run's end.
-const MOST_HARMLESS: u32 = 16;
-const MOST_UNUSUAL: usize = 64;
+const MAX_HARMLESS: u32 = 16;
+const MAX_UNUSUAL: usize = 64;
 
 pub struct Culprit {
     /// Absent if only the frames' pictures differ.
@@ -69,7 +69,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 let is_suspect = entry.relation != Relation::Same && {
                     let changed = entry.pair().map_or(Vec::new(), |pair| changes(self.surveys(), pair));
                     let names = changed.iter().filter_map(|[a, b]| Some(a.or(*b)?.name.clone()));
-                    *harmless.entry(names.collect()).and_modify(|count| *count += 1).or_insert(1) <= MOST_HARMLESS
+                    *harmless.entry(names.collect()).and_modify(|count| *count += 1).or_insert(1) <= MAX_HARMLESS
                 };
                 let is_end = Some(place) == last && !(entry.is_clear && entry.relation == Relation::Same);
                 if !is_suspect && !is_end {
@@ -99,7 +99,7 @@ impl<'a, 'b> Search<'a, 'b> {
             .filter_map(|(place, entry)| Some((routine.rank(self.surveys(), entry)?, place)));
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_unstable();
-        for (_, place) in ranked.into_iter().take(MOST_UNUSUAL) {
+        for (_, place) in ranked.into_iter().take(MAX_UNUSUAL) {
             match self.compare(&mut Run { entries: place..place + 1, leftovers: None }, place)? {
                 Verdict::Differs(found) => return Ok(Some(Culprit { entry: Some(place), found })),
                 Verdict::Stale(found) if self.blame(place..place + 1, &found)?.is_some() => {

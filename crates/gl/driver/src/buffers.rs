@@ -77,7 +77,7 @@ impl Driver {
 }
 
 /// Larger buffers are left as the driver gives them.
-const MOST_ZEROS: usize = 256 << 20;
+const MAX_ZEROS: usize = 256 << 20;
 
 /// How many zeros to fill a buffer with, if a call makes one with no data and the program may read it back. The layer
 /// and a replay both do so, since junk would differ between them.
@@ -89,5 +89,5 @@ pub fn zeros_for(call: Words) -> Option<usize> {
                 0 | gl::ARRAY_BUFFER | gl::ELEMENT_ARRAY_BUFFER | gl::UNIFORM_BUFFER | gl::PIXEL_UNPACK_BUFFER
             )
     });
-    call.count("size").filter(|size| (1..=MOST_ZEROS).contains(size) && is_read_back && call.named("data") == Some(0))
+    call.count("size").filter(|size| (1..=MAX_ZEROS).contains(size) && is_read_back && call.named("data") == Some(0))
 }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-const MOST_TOKENS: usize = 4 << 20;
-const MOST_NESTING: usize = 100;
+const MAX_TOKENS: usize = 4 << 20;
+const MAX_NESTING: usize = 100;
 
 struct Macro {
     parameters: Option<Vec<Token>>,
@@ -64,8 +64,8 @@ impl Macros {
                 output.push(Traced(name, origins));
                 continue;
             };
-            if depth.max(origins.len()) > MOST_NESTING {
-                return Err(format!("its macros nest more than {MOST_NESTING} deep"));
+            if depth.max(origins.len()) > MAX_NESTING {
+                return Err(format!("its macros nest more than {MAX_NESTING} deep"));
             }
             let arguments = if found.parameters.is_some() { arguments(&mut input, &name)? } else { Vec::new() };
             let origins = origins.iter().cloned().chain([name]).collect();
@@ -110,7 +110,7 @@ impl Macros {
 
     fn spend(&mut self, tokens: usize) -> Result<()> {
         self.work += tokens;
-        if self.work > MOST_TOKENS { Err(format!("it expands to more than {MOST_TOKENS} tokens")) } else { Ok(()) }
+        if self.work > MAX_TOKENS { Err(format!("it expands to more than {MAX_TOKENS} tokens")) } else { Ok(()) }
     }
 }
 

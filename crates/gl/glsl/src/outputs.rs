@@ -14,7 +14,7 @@ const BUILT_IN: [&str; 7] = [
     "gl_BackSecondaryColor",
     "gl_FogFragCoord",
 ];
-const MOST_ELEMENTS: f64 = 256.0;
+const MAX_ELEMENTS: f64 = 256.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Numbers {
@@ -90,7 +90,7 @@ fn declared(nodes: &[Node], prefix: &str, constants: &Constants, outputs: &mut V
             [name, ..] => (name.word(), shared_size),
             [] => continue,
         };
-        let names = match size.map(|size| constants.value(size).unwrap_or(1.0).min(MOST_ELEMENTS) as u32) {
+        let names = match size.map(|size| constants.value(size).unwrap_or(1.0).min(MAX_ELEMENTS) as u32) {
             _ if name.starts_with("gl_") => Vec::new(),
             Some(count) => (0..count).map(|index| format!("{prefix}{name}[{index}]")).collect(),
             None => vec![format!("{prefix}{name}")],

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::tokens::{Token, is_name};
 
-const MOST_NESTING: usize = 200;
+const MAX_NESTING: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
@@ -51,8 +51,8 @@ pub fn nest(tokens: Vec<Token>) -> Result<Vec<Node>> {
     let (mut outer, mut nodes) = (Vec::new(), Vec::new());
     for token in tokens {
         let (opener, wrap): (_, fn(_) -> _) = match &*token {
-            "(" | "[" | "{" if outer.len() == MOST_NESTING => {
-                return Err(format!("its brackets nest more than {MOST_NESTING} deep"));
+            "(" | "[" | "{" if outer.len() == MAX_NESTING => {
+                return Err(format!("its brackets nest more than {MAX_NESTING} deep"));
             }
             "(" | "[" | "{" => {
                 outer.push((token, std::mem::take(&mut nodes)));

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 const FULL_LOG: usize = 32 << 10;
-const MOST_KEPT_BYTES: usize = 32 << 20;
+const MAX_KEPT_BYTES: usize = 32 << 20;
 
 /// It is locked for the length of each call, so whoever locks them all has stopped the program's GL.
 pub type SharedContext = Arc<Mutex<Context>>;
@@ -182,6 +182,6 @@ impl Context {
         });
         (self.reported_work, self.compiling) = (self.work, self.compiling.map(|_| 0));
         self.log.clear();
-        self.log.shrink_to(MOST_KEPT_BYTES);
+        self.log.shrink_to(MAX_KEPT_BYTES);
     }
 }

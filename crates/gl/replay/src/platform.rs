@@ -10,7 +10,7 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 
-const MOST_DEVICES: usize = 64;
+const MAX_DEVICES: usize = 64;
 const NO_DRIVER: &str =
     "EGL finds no driver that works here: install your GPU's driver and libegl1, or libegl-mesa0 for a software one";
 
@@ -52,8 +52,8 @@ pub fn api_name(context: &added::Context) -> String {
 impl Platform {
     /// Each is started only when the iterator reaches it.
     unsafe fn all() -> impl Iterator<Item = (Platform, DeviceInfo)> {
-        let (mut devices, mut count) = ([0; MOST_DEVICES], 0);
-        GL.EglQueryDevicesEXT(MOST_DEVICES as i32, devices.as_mut_ptr(), &mut count);
+        let (mut devices, mut count) = ([0; MAX_DEVICES], 0);
+        GL.EglQueryDevicesEXT(MAX_DEVICES as i32, devices.as_mut_ptr(), &mut count);
         let of_device = |device| GL.EglGetPlatformDisplayEXT(egl::PLATFORM_DEVICE_EXT, device as *mut c_void, null());
         let displays =
             devices.into_iter().take(count as usize).map(of_device).chain((count == 0).then(|| GL.EglGetDisplay(0)));

@@ -13,7 +13,7 @@ const FEWEST_TEXELS: f64 = 512.0 * 512.0;
 /// At this many texels to a pixel, the second mip would be read in the place of the first.
 const MINIFIED: f64 = 4.0;
 /// Of a texture's draws, those with the most samples.
-const MOST_MEASURED: usize = 4;
+const MAX_MEASURED: usize = 4;
 
 pub fn find(adviser: &mut Adviser) -> Result<Vec<Finding>> {
     let (flow, mut readers, mut findings) = (adviser.flow, BTreeMap::<_, Vec<_>>::new(), Vec::new());
@@ -42,7 +42,7 @@ pub fn find(adviser: &mut Adviser) -> Result<Vec<Finding>> {
         users.sort_unstable();
         users.dedup();
         let mut worst: Option<(f64, EventId)> = None;
-        for &(_, at) in users.iter().take(MOST_MEASURED) {
+        for &(_, at) in users.iter().take(MAX_MEASURED) {
             let ratio = share_per_pixel(adviser, at, id)?.map(|share| share * texels(shape));
             worst = ratio
                 .filter(|&ratio| ratio >= worst.map_or(MINIFIED, |(most, _)| most))

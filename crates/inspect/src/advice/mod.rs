@@ -33,7 +33,7 @@ const SEARCHES: [(&str, Search); 7] = [
     ("Textures without mips", mips::find),
 ];
 /// Timing takes seconds for each.
-const MOST_TIMED: usize = 8;
+const MAX_TIMED: usize = 8;
 
 pub fn of(lab: &mut dyn Laboratory, frame: u32, rounds: Option<u32>) -> Result<Advice> {
     if !lab.edits().is_empty() {
@@ -68,9 +68,9 @@ fn search(lab: &mut dyn Laboratory, frame: u32, rounds: Option<u32>) -> Result<A
         findings.extend(found.unwrap_or_default());
     }
     let mut timed: Vec<_> = findings.iter_mut().filter(|finding| finding.edit.is_some() && rounds != Some(0)).collect();
-    if timed.len() > MOST_TIMED {
-        notes.push(format!("Only the first {MOST_TIMED} gains were measured; `experiment` measures any edit."));
-        timed.truncate(MOST_TIMED);
+    if timed.len() > MAX_TIMED {
+        notes.push(format!("Only the first {MAX_TIMED} gains were measured; `experiment` measures any edit."));
+        timed.truncate(MAX_TIMED);
     }
     for finding in timed {
         let run = experiment::run(lab, finding.edit.as_slice(), rounds);

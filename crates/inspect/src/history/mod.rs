@@ -13,7 +13,7 @@ use crate::events::place_of;
 use crate::{Engine, Result, Stored, Touch};
 use framelens_query::{Change, Event, EventId, EventKind, FailureKind, Number, PixelEvent, PixelHistory, Shown};
 
-const MOST_GROUPS: usize = 256;
+const MAX_GROUPS: usize = 256;
 
 pub(crate) fn of(engine: &mut dyn Engine, at: EventId, mut image: Shown, x: u32, y: u32) -> Result<PixelHistory> {
     let Shown { width, height, .. } = image;
@@ -49,7 +49,7 @@ pub(crate) fn of(engine: &mut dyn Engine, at: EventId, mut image: Shown, x: u32,
 
 fn groups_around(events: &[Event], event: &Event) -> Vec<String> {
     let parent_of = |event: &Event| Some(&events[place_of(events, event.parent?)?]);
-    let holders = std::iter::successors(parent_of(event), |holder| parent_of(holder)).take(MOST_GROUPS);
+    let holders = std::iter::successors(parent_of(event), |holder| parent_of(holder)).take(MAX_GROUPS);
     let groups = holders.filter(|holder| holder.kind == EventKind::BeginGroup);
     let mut labels: Vec<_> = groups.map(|group| group.label.clone().unwrap_or_default()).collect();
     labels.reverse();

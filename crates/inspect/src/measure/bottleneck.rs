@@ -89,7 +89,7 @@ pub fn search(
 
 /// The passes that draw, with their spans.
 fn untried(lab: &mut dyn Laboratory) -> Result<(Vec<Bottleneck>, Vec<EventRange>)> {
-    const MOST_LABELS: usize = 8;
+    const MAX_LABELS: usize = 8;
     let events = lab.events()?;
     let parents = parents(&events);
     let names: HashMap<_, _> = lab.resources()?.into_iter().map(|it| (it.named.id, it.named.name)).collect();
@@ -97,7 +97,7 @@ fn untried(lab: &mut dyn Laboratory) -> Result<(Vec<Bottleneck>, Vec<EventRange>
         let end = pass.end.filter(|_| pass.kind == EventKind::BeginPass)?;
         let mut inside = events[place..].iter().take_while(|event| event.id <= end);
         let draw = inside.find(|event| event.kind == EventKind::Draw)?;
-        let around = std::iter::successors(parents[place], |&holder| parents[holder]).take(MOST_LABELS);
+        let around = std::iter::successors(parents[place], |&holder| parents[holder]).take(MAX_LABELS);
         let mut labels: Vec<_> = around.filter_map(|holder| events[holder].label.as_deref()).collect();
         labels.reverse();
         let target = pass.target.or(draw.target).and_then(|target| names.get(&target));

@@ -9,7 +9,7 @@ use framelens_query::{Edit, EventRange, FailureKind};
 use std::ops::Range;
 use std::time::Instant;
 
-const MOST_ROUNDS: u32 = 1000;
+const MAX_ROUNDS: u32 = 1000;
 /// Long enough for an idle GPU's clocks to rise.
 const WARM_UP: Pace = Pace { least: 0, most: 5000, seconds: 0.3 };
 
@@ -28,8 +28,8 @@ pub struct Pace {
 
 impl Pace {
     pub fn exactly(rounds: u32, noun: &str) -> Result<Self> {
-        if !(1..=MOST_ROUNDS).contains(&rounds) {
-            return Err(FailureKind::BadRequest.because(format!("{noun} must be 1 to {MOST_ROUNDS}, not {rounds}")));
+        if !(1..=MAX_ROUNDS).contains(&rounds) {
+            return Err(FailureKind::BadRequest.because(format!("{noun} must be 1 to {MAX_ROUNDS}, not {rounds}")));
         }
         Ok(Pace { least: rounds, most: rounds, seconds: 0.0 })
     }

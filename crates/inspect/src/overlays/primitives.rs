@@ -4,8 +4,8 @@ use super::Canvas;
 use crate::{Result, tables};
 use framelens_query::{Compare, Failure, Graphics, MeshStage, Viewport};
 
-const MOST_INSTANCES: u32 = 1 << 20;
-const MOST_FRAGMENTS: u64 = 1 << 31;
+const MAX_INSTANCES: u32 = 1 << 20;
+const MAX_FRAGMENTS: u64 = 1 << 31;
 /// Corners snap to this many steps a pixel, as on a GPU.
 const STEPS: f64 = 256.0;
 
@@ -22,15 +22,15 @@ pub fn each_primitive(
         let positions = tables::positions(&mesh).ok_or_else(|| refuse("its shaders give no position"))?;
         for primitive in rows.chunks_exact(corners as usize) {
             let corners = primitive.iter().filter_map(|&row| positions.get(row as usize));
-            if draw(corners.map(|corner| corner.map(f64::from)).collect())? > MOST_FRAGMENTS
-                || mesh.instances > MOST_INSTANCES
+            if draw(corners.map(|corner| corner.map(f64::from)).collect())? > MAX_FRAGMENTS
+                || mesh.instances > MAX_INSTANCES
             {
                 return Err(refuse(&format!(
-                    "it has more than {MOST_INSTANCES} instances or {MOST_FRAGMENTS} fragments"
+                    "it has more than {MAX_INSTANCES} instances or {MAX_FRAGMENTS} fragments"
                 )));
             }
         }
-        (instance, instances) = (instance + 1, mesh.instances.min(MOST_INSTANCES));
+        (instance, instances) = (instance + 1, mesh.instances.min(MAX_INSTANCES));
     }
     Ok(())
 }

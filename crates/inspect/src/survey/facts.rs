@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 const LONGEST_ARRAY: usize = 8;
 /// A larger buffer, and the later layers of a texture, are read only when the event is looked at in detail.
 const LARGEST_BUFFER: u64 = 16 << 20;
-const MOST_SLICES: usize = 6;
-const MOST_ARGUMENTS: usize = 256;
+const MAX_SLICES: usize = 6;
+const MAX_ARGUMENTS: usize = 256;
 
 fn plain(kind: FactKind, name: String, value: Value) -> Fact {
     Fact { kind, name, checksum: of_json(&value), value, source: None }
@@ -96,7 +96,7 @@ impl Surveyor<'_> {
             }
         } else {
             let mut arguments = flattened(FactKind::Argument, "", self.checksums.lab.arguments(event.id)?.into());
-            arguments.truncate(MOST_ARGUMENTS);
+            arguments.truncate(MAX_ARGUMENTS);
             let mut sources = Vec::new();
             for image in state.inputs.iter().filter(|image| matches!(image.role, Role::Copy | Role::Resolve)) {
                 self.add_texture(&mut sources, event.id, &image.slot, image)?;
@@ -180,7 +180,7 @@ impl Surveyor<'_> {
         if !self.in_detail && self.checksums.flow.uses_at(at).iter().any(is_target) {
             return Ok(());
         }
-        let (mips, most) = if self.in_detail { (image.mips.clamp(1, 32), usize::MAX) } else { (1, MOST_SLICES) };
+        let (mips, most) = if self.in_detail { (image.mips.clamp(1, 32), usize::MAX) } else { (1, MAX_SLICES) };
         let mips = image.mip..image.mip.saturating_add(mips);
         for (words, contents) in mips.flat_map(|mip| slices(image, mip)).take(most) {
             facts.push(self.contents_fact(at, FactKind::Texture, format!("{name}{words}"), contents)?);

@@ -155,7 +155,7 @@ fn report(diagnostics: &[Diagnostic], path: &Path) {
 /// A mistyped event would otherwise give an unedited result with no word of it.
 fn check_events(capture: &mut OpenCapture, option: &str, ranges: &[EventRange], asked: FrameRange) -> Result<()> {
     /// Each costs a replay up to it.
-    const MOST_FRAMES: usize = 4;
+    const MAX_FRAMES: usize = 4;
     let held = capture.frames();
     if let Some(range) = ranges.iter().find(|range| !held.contains(range.frame)) {
         bail!("{option} {range} is not in the capture, which holds {held}");
@@ -164,7 +164,7 @@ fn check_events(capture: &mut OpenCapture, option: &str, ranges: &[EventRange], 
         output::tell(&format!("warning: {option} {range} comes after {asked}, and changes nothing there"));
     }
     let frames: BTreeSet<_> = ranges.iter().map(|range| range.frame).filter(|&frame| frame <= asked.last).collect();
-    for frame in frames.into_iter().take(MOST_FRAMES) {
+    for frame in frames.into_iter().take(MAX_FRAMES) {
         let last = ask!(capture, Events, View::Events { frame, filter: None, all: false }).0.last;
         let count = last.map_or(0, |last| last.number);
         if let Some(range) = ranges.iter().find(|range| range.frame == frame && range.first > count) {

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use framelens_query::{Language, ShaderSource};
 use std::path::Path;
 
-const MOST_MIB: u64 = 16;
+const MAX_MIB: u64 = 16;
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 const EXTENSIONS: &[(&str, Language)] = &[
     ("glsl", Language::Glsl),
@@ -51,7 +51,7 @@ fn source_of(path: &Path, bytes: &[u8]) -> Result<ShaderSource> {
 }
 
 pub fn read(path: &Path) -> Result<ShaderSource> {
-    read_at_most(path, MOST_MIB)
+    read_at_most(path, MAX_MIB)
         .and_then(|bytes| source_of(path, &bytes))
         .with_context(|| format!("cannot read the shader in {}", path.display()))
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use framelens_query::{BoundBuffer, BoundImage, BoundShader, Descriptor, View};
 
 /// Of each binding that is an array.
-const MOST_ELEMENTS: usize = 16;
+const MAX_ELEMENTS: usize = 16;
 
 /// Show the whole pipeline at an event: shaders, descriptors with their values, fixed functions and targets
 #[derive(clap::Args)]
@@ -44,11 +44,11 @@ fn shader(sheet: &mut Sheet, shader: &BoundShader) {
     sheet.section(format!("{stage} {name}, entry point {}", shader.entry_point));
     let inner = |line| format!("  {line}");
     for elements in shader.descriptors.chunk_by(|a, b| (a.set, a.binding, &a.name) == (b.set, b.binding, &b.name)) {
-        for element in elements.iter().take(MOST_ELEMENTS) {
+        for element in elements.iter().take(MAX_ELEMENTS) {
             sheet.indented([heading(element)]);
             sheet.indented(contents(element).into_iter().map(inner));
         }
-        sheet.more(elements.len().saturating_sub(MOST_ELEMENTS) as u64, "element", "--json shows them");
+        sheet.more(elements.len().saturating_sub(MAX_ELEMENTS) as u64, "element", "--json shows them");
     }
     let BoundShader { uniforms, push_constants, specialization, .. } = shader;
     for (title, values) in

@@ -6,8 +6,8 @@ use framelens_gl_api::Command::{GetQueryIndexediv, GetQueryObjectuiv, GetQueryiv
 use framelens_gl_api::{Kind, call, gl};
 
 /// A larger result counts as this. Conditional rendering asks only whether it is zero.
-const MOST_SAMPLES: u32 = 1 << 12;
-const MOST_VERTICES: u32 = 1 << 26;
+const MAX_SAMPLES: u32 = 1 << 12;
+const MAX_VERTICES: u32 = 1 << 26;
 
 #[rustfmt::skip]
 const COUNTED: [u32; 4] = [gl::SAMPLES_PASSED, gl::ANY_SAMPLES_PASSED, gl::ANY_SAMPLES_PASSED_CONSERVATIVE, gl::PRIMITIVES_GENERATED];
@@ -103,14 +103,14 @@ impl Driver {
         self.drain_errors();
         self.drawing_points(|| {
             self.BeginQuery(target, query);
-            self.DrawArrays(gl::POINTS, 0, count.min(MOST_SAMPLES) as i32);
+            self.DrawArrays(gl::POINTS, 0, count.min(MAX_SAMPLES) as i32);
             self.EndQuery(target);
         });
     }
 
     /// Makes the bound transform feedback object have written some vertices. It changes that object's first buffer.
     pub unsafe fn count_in_feedback(&self, count: u32) {
-        let (mut buffer, count, target) = (0, count.min(MOST_VERTICES), gl::TRANSFORM_FEEDBACK_BUFFER);
+        let (mut buffer, count, target) = (0, count.min(MAX_VERTICES), gl::TRANSFORM_FEEDBACK_BUFFER);
         self.GenBuffers(1, &mut buffer);
         self.BindBufferBase(target, 0, buffer);
         self.BufferData(target, 4 * count.max(1) as isize, std::ptr::null(), gl::STREAM_COPY);
@@ -148,7 +148,7 @@ impl Describer<'_> {
             self.driver.query_result(self.names.to_driver(Kind::Query, name))
         };
         let is_drawn = result > 0 && COUNTED.contains(&target) && self.driver.version >= 30;
-        if self.has_query_buffers() && result > if is_drawn { MOST_SAMPLES } else { 0 } {
+        if self.has_query_buffers() && result > if is_drawn { MAX_SAMPLES } else { 0 } {
             self.lack("the exact result of a query, which may be copied to a buffer");
         }
         self.put(call!(BeginQuery(target, name)));

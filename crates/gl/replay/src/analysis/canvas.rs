@@ -11,7 +11,7 @@ use framelens_gl_driver::pixels::PACK;
 use framelens_query::FailureKind;
 use std::rc::Rc;
 
-const MOST_TEXELS: u64 = 1 << 28;
+const MAX_TEXELS: u64 = 1 << 28;
 
 /// What the canvas tests depth and stencil against.
 #[derive(Clone, Copy, PartialEq)]
@@ -145,8 +145,8 @@ impl Sheet {
         };
         // What goes to a later layer than there is may land in the last.
         let (layers, mut objects) = (layer.map_or(1, |layer| layer + 2), Scratch::new(driver));
-        if u64::from(size[0]) * u64::from(size[1]) * layers as u64 > MOST_TEXELS {
-            return refuse(&format!("its target has more than {MOST_TEXELS} pixels"));
+        if u64::from(size[0]) * u64::from(size[1]) * layers as u64 > MAX_TEXELS {
+            return refuse(&format!("its target has more than {MAX_TEXELS} pixels"));
         } else if samples > 1 && (layer.is_some() || !driver.has(32, 31, &["ARB_texture_multisample"])) {
             return refuse("its target is multisampled, and is layered or has no sample mask");
         }

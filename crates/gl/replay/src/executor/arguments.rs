@@ -13,7 +13,7 @@ use std::alloc::Layout;
 const NO_SUCH_NAME: u32 = 0x7fff_fff1;
 /// Spare zeros after every array, for a parameter that takes more values than we know of.
 const SPARE_BYTES: usize = 64;
-const MOST_KEPT_BYTES: usize = 16 << 20;
+const MAX_KEPT_BYTES: usize = 16 << 20;
 
 pub type Arguments = ArrayVec<u64, MAX_PARAMETERS>;
 
@@ -83,7 +83,7 @@ impl Executor {
     /// The pointers last until the next call. Nothing if the call has an address whose bytes the capture lacks,
     /// which the program's driver had refused.
     pub unsafe fn translate(&mut self, driver: &Driver, call: &Call) -> Result<Option<Arguments>> {
-        if self.arena.allocated_bytes() > MOST_KEPT_BYTES {
+        if self.arena.allocated_bytes() > MAX_KEPT_BYTES {
             self.arena = Arena::new();
         }
         self.arena.reset();

@@ -6,7 +6,7 @@ use framelens_schema::show_float;
 use serde_json::Value;
 
 /// No piece of state has more numbers.
-const MOST_NUMBERS: usize = 16;
+const MAX_NUMBERS: usize = 16;
 
 pub trait Values {
     unsafe fn is_on(&self, switch: u32) -> bool;
@@ -18,19 +18,19 @@ pub trait Values {
 
     /// Runs a query that writes floats.
     fn ask_floats<const N: usize>(query: impl FnOnce(*mut f32)) -> [f32; N] {
-        let mut values = [0.0; MOST_NUMBERS];
+        let mut values = [0.0; MAX_NUMBERS];
         query(values.as_mut_ptr());
         std::array::from_fn(|place| values[place])
     }
 
     /// A piece of state under its own name. `count` numbers are shown, or with zero the name of a constant.
     fn shown(pname: u32, count: usize, query: impl FnOnce(*mut f32)) -> (String, Value) {
-        let values: [f32; MOST_NUMBERS] = Self::ask_floats(query);
+        let values: [f32; MAX_NUMBERS] = Self::ask_floats(query);
         let list = |values: &[f32]| values.iter().copied().map(show_float).collect::<Value>();
         let value = match count {
             0 => enum_name("", values[0] as u32).into(),
             1 => show_float(values[0]),
-            MOST_NUMBERS => values.chunks(4).map(list).collect(),
+            MAX_NUMBERS => values.chunks(4).map(list).collect(),
             _ => list(&values[..count]),
         };
         (enum_name("", pname), value)

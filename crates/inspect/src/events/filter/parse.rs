@@ -8,7 +8,7 @@ use regex_lite::RegexBuilder;
 
 const LONGEST: usize = 8192;
 const DEEPEST: usize = 64;
-const MOST_TERMS: usize = 256;
+const MAX_TERMS: usize = 256;
 const LARGEST_REGEX: usize = 1 << 16;
 const FUNCTIONS: [&str; 8] = ["action", "draw", "dispatch", "event", "parent", "childOf", "param", "regex"];
 
@@ -52,8 +52,8 @@ impl<'a> Parser<'a> {
                 return Err(mistake(sign, "a term must follow this sign", advice));
             }
             self.terms += 1;
-            if self.terms > MOST_TERMS {
-                return Err(mistake(self.rest, format!("it has more than {MOST_TERMS} terms"), "$regex can join some"));
+            if self.terms > MAX_TERMS {
+                return Err(mistake(self.rest, format!("it has more than {MAX_TERMS} terms"), "$regex can join some"));
             }
             let term = self.term(depth)?;
             match sign {

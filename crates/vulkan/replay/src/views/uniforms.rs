@@ -10,7 +10,7 @@ use framelens_vulkan_api::Id;
 use rustc_hash::FxHashMap;
 
 const WINDOW_BYTES: u64 = 64 << 10;
-const MOST_WINDOWS: usize = 1024;
+const MAX_WINDOWS: usize = 1024;
 
 #[derive(Default)]
 pub struct Windows {
@@ -42,7 +42,7 @@ impl Inspector<'_> {
         };
         let still_hold =
             windows.entry <= place.entry && frame.entries[windows.entry..=place.entry].iter().all(is_quiet);
-        if stores || !still_hold || windows.bytes.len() > MOST_WINDOWS {
+        if stores || !still_hold || windows.bytes.len() > MAX_WINDOWS {
             windows.bytes.clear();
         }
         let mut wanted = FxHashMap::<_, u64>::default();
