@@ -28,11 +28,11 @@ fn write_chunks(file: &mut File, mut bytes: &[u8]) -> std::io::Result<()> {
     while let Some(&[kind, length, raw_bytes, frame]) = bytes.split_off(..4) {
         let Some(payload) = bytes.split_off(..usize::from(length)) else { break };
         // The fuzzer cannot see into the C library, so it would not find zstd's signature.
-        let payload = [if kind == 1 { &ZSTD_HEADER[..] } else { &[] }, payload].concat();
-        let narrow = [(kind % 8).into(), payload.len() as u32, raw_bytes.into(), frame.into()].map(u32::to_le_bytes);
+        let payload = [if kind == 1 || kind == 5 { &ZSTD_HEADER[..] } else { &[] }, payload].concat();
+        let narrow = [(kind % 10).into(), payload.len() as u32, raw_bytes.into(), frame.into()].map(u32::to_le_bytes);
         let header = [narrow.concat(), [position, checksum(&payload)].map(u64::to_le_bytes).concat()].concat();
         file.write_all(&[&header[..], &checksum(&header).to_le_bytes(), &payload].concat())?;
-        position += u64::from(raw_bytes);
+        position += if (1..=3).contains(&(kind % 10)) { raw_bytes.into() } else { 0 };
     }
     Ok(())
 }
@@ -52,10 +52,13 @@ fn read(file: File) -> Result<(), Error> {
     let checked = Outline::read_and_check(&file);
     let outline = Outline::read(&file).inspect_err(|_| assert!(checked.is_err()))?;
     assert!(outline.readable_bytes <= outline.file_bytes);
+    for (name, bytes) in outline.attachments.list() {
+        assert!(outline.attachments.read(&file, name)?.is_some_and(|found| found.len() as u64 <= bytes));
+    }
     let (mut reader, mut body_bytes) = (Reader::new(file, &outline)?, 0);
     while let Some(record) = reader.read()? {
         body_bytes += record.body.len() as u64;
-        assert!(body_bytes <= outline.record_bytes);
+        assert!(body_bytes <= outline.record_bytes || outline.starts_late);
         if let Head::MemoryWrite { .. } = record.head {
             assert!(runs::read(record.body).flatten().is_sorted_by(|a, b| a.0 + a.1.len() as u64 <= b.0));
         }

@@ -39,6 +39,11 @@ impl Files {
         &self.outlined[self.outlined.len() - 1].1
     }
 
+    /// What to tell whoever replays the capture of the things that it lacks.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.last().unrecorded().map(|what| format!("the replay may be wrong, because the capture lacks {what}"))
+    }
+
     pub fn frames(&self) -> FrameRange {
         let first = self.outlined[0].1.frames().first;
         FrameRange {

@@ -7,6 +7,10 @@ pub struct RunWriter {
 }
 
 impl RunWriter {
+    pub fn with_capacity(bytes: usize) -> Self {
+        RunWriter { bytes: Vec::with_capacity(bytes), end: 0 }
+    }
+
     /// Runs must come in rising order.
     #[inline]
     pub fn push(&mut self, offset: u64, data: &[u8]) {

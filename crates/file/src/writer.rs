@@ -19,7 +19,6 @@ const THOROUGH_LEVEL: i32 = 9;
 const THOROUGH_WINDOW_LOG: u32 = 27;
 /// In a keyframe, bodies of at least this size are stored as blobs of at most that size.
 const BLOB_BYTES: std::ops::Range<usize> = 4 << 10..4 << 20;
-const MAX_COMPRESSING_THREADS: usize = 8;
 
 pub struct Writer {
     file: File,
@@ -107,15 +106,14 @@ impl Writer {
         }
     }
 
-    /// Writes a whole keyframe. Up to half of the cores compress its contents, since later records wait behind it.
-    pub fn write_keyframe(&mut self, records: Vec<(Head, Vec<u8>)>) -> io::Result<()> {
+    /// Writes a whole keyframe. Up to `threads` threads compress its contents, since later records wait behind it.
+    pub fn write_keyframe(&mut self, records: Vec<(Head, Vec<u8>)>, threads: usize) -> io::Result<()> {
         let mut records = records.into_iter();
         records.next().map_or(Ok(()), |(head, body)| self.write(&head, &body))?;
         let large = records.as_slice().iter().filter(|(_, body)| body.len() >= BLOB_BYTES.start);
         let pieces: Vec<&[u8]> = large.flat_map(|(_, body)| body.chunks(BLOB_BYTES.end)).collect();
         let worthwhile = pieces.iter().map(|piece| piece.len()).sum::<usize>() / BLOB_BYTES.end;
-        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() / 2);
-        if let threads @ 2.. = threads.min(worthwhile).min(MAX_COMPRESSING_THREADS) {
+        if let threads @ 2.. = threads.min(worthwhile) {
             self.store_blobs(&pieces, threads)?;
         }
         records.try_for_each(|(head, body)| self.write(&head, &body))

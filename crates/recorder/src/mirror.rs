@@ -91,8 +91,7 @@ impl Mirror {
     }
 
     /// # Safety
-    /// Both `program` and `device` map `bytes` bytes for as long as the mirror lives. They may be the same memory, if
-    /// the GPU never writes it.
+    /// Both `program` and `device` map `bytes` bytes for as long as the mirror lives.
     pub unsafe fn of_program_memory(program: *mut u8, device: DeviceView, bytes: u64) -> io::Result<Self> {
         let (reference, gpu_pages) = (Arc::new(zeros(bytes)?), Ranges::default());
         // Otherwise the first change to each page would cost two faults here.
@@ -188,9 +187,7 @@ impl Mirror {
                 differences(self.program, reference, self.clip(stretch.clone()), exact, |run| {
                     reference.add(run.start).copy_from_nonoverlapping(self.program.add(run.start), run.len());
                     let bytes = std::slice::from_raw_parts(reference.add(run.start), run.len());
-                    if self.device.start != self.program {
-                        self.device.start.add(run.start).copy_from_nonoverlapping(bytes.as_ptr(), run.len());
-                    }
+                    self.device.start.add(run.start).copy_from_nonoverlapping(bytes.as_ptr(), run.len());
                     if keeps_runs {
                         changes.runs.push(run.start as u64, bytes);
                     }
@@ -235,7 +232,7 @@ impl Mirror {
             unsafe {
                 load(self.device, fresh, part.clone());
                 differences(fresh, reference, part.clone(), !whole, |run| {
-                    for copy in [reference, self.program].into_iter().filter(|&copy| copy != self.device.start) {
+                    for copy in [reference, self.program] {
                         copy.add(run.start).copy_from_nonoverlapping(fresh.wrapping_add(run.start), run.len());
                     }
                     changed = true;

@@ -12,6 +12,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
 use std::time::Duration;
 
 const SAVE_INTERVAL: Duration = Duration::from_millis(20);
+/// For compressing a keyframe, which also leaves half of the cores to the program.
+const MAX_THREADS: usize = 8;
 
 pub enum Order {
     /// Starts the next segment, and leaves the open one as it is.
@@ -58,7 +60,8 @@ pub fn run(shared: &Shared, settings: &Settings) -> io::Result<()> {
                 spool.begin_segment();
             }
             Some(Order::Keyframe(records)) => {
-                open.as_mut().map_or(Ok(()), |writer| writer.write_keyframe(records))?;
+                let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() / 2);
+                open.as_mut().map_or(Ok(()), |writer| writer.write_keyframe(records, threads.min(MAX_THREADS)))?;
                 shared.saving_keyframe.store(false, Release);
             }
             Some(ending @ (Order::Close | Order::Discard)) => {

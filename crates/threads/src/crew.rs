@@ -45,6 +45,17 @@ fn with_helpers<T: Send + Sync>(wanted: usize, count: usize, make: impl Fn(usize
     pieces.into_iter().filter_map(OnceLock::into_inner).collect()
 }
 
+/// Does two things at once, the second on this thread.
+pub fn beside<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    let Some(pool) = pool() else { return (first(), second()) };
+    let mut made = None;
+    let own = pool.in_place_scope(|scope| {
+        scope.spawn(|_| made = Some(first()));
+        second()
+    });
+    (made.expect("a scope waits for what it has started"), own)
+}
+
 /// Starts work that only saves time later, and so need not be done at all.
 pub fn ahead(work: impl FnOnce() + Send + 'static) {
     if let Some(pool) = pool() {

@@ -15,32 +15,30 @@ const MPV: &str = "mpv --no-config --no-audio --untimed --framedrop=no --geometr
     av://lavfi:testsrc2=s=320x180";
 const SUPERTUXKART: &str = "/usr/games/supertuxkart --no-sound --windowed --screensize=320x240 --seed=1 \
     --track=hacienda --numkarts=2 --profile-time=$N --race-now";
+/// SuperTuxKart can stall on lavapipe 22, and GFXReconstruct crashes on wgpu with 26.
+const LAVAPIPE_26: &str = "env LD_LIBRARY_PATH=\"$FRAMELENS_SUBJECTS/mesa26/lib\" \
+    VK_ICD_FILENAMES=\"$(echo \"$FRAMELENS_SUBJECTS\"/mesa26/share/vulkan/icd.d/lvp*)\"";
 
-/// A name, apitrace's API if it is not Vulkan, a command line in two parts, and the short and the long value of `$N`.
-type Subject = (&'static str, Option<&'static str>, [&'static str; 2], [u32; 2]);
+/// A name, apitrace's API if it is not Vulkan, a command line in parts, and the short and the long value of `$N`.
+type Subject = (&'static str, Option<&'static str>, &'static [&'static str], [u32; 2]);
 
 const SUBJECTS: [Subject; 8] = [
-    ("vkcube", None, ["vkcube --c $N", ""], [20, 200]),
-    (
-        "wgpu",
-        None,
-        ["env WGPU_BACKEND_TYPE=Vulkan \"$FRAMELENS_SUBJECTS/venv/bin/python\" boxes.py $N win", ""],
-        [10, 60],
-    ),
+    ("vkcube", None, &["vkcube --c $N"], [20, 200]),
+    ("wgpu", None, &["env WGPU_BACKEND_TYPE=Vulkan \"$FRAMELENS_SUBJECTS/venv/bin/python\" boxes.py $N win"], [10, 60]),
     (
         "mpv",
         None,
-        [
+        &[
             MPV,
             "--vo=gpu-next --gpu-api=vulkan \"--vulkan-device=$(env -u VK_INSTANCE_LAYERS vulkaninfo --summary | sed -n 's/.*deviceName *= //p')\"",
         ],
         [20, 120],
     ),
-    ("SuperTuxKart", None, [SUPERTUXKART, "--render-driver=vulkan"], [2, 8]),
-    ("glmark2 ideas", Some("gl"), ["glmark2 -s 64x64 -b ideas:nframes=$N:duration=1000", ""], [100, 1000]),
-    ("Godot", Some("gl"), ["env FRAMES=$N godot3 --path godot --audio-driver Dummy --fixed-fps 60", ""], [10, 60]),
-    ("mpv", Some("egl"), [MPV, "--vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context=x11egl"], [20, 120]),
-    ("SuperTuxKart", Some("gl"), [SUPERTUXKART, "--render-driver=gl --disable-dynamic-lights"], [2, 8]),
+    ("SuperTuxKart", None, &[LAVAPIPE_26, SUPERTUXKART, "--render-driver=vulkan"], [2, 8]),
+    ("glmark2 ideas", Some("gl"), &["glmark2 -s 64x64 -b ideas:nframes=$N:duration=1000"], [100, 1000]),
+    ("Godot", Some("gl"), &["env FRAMES=$N godot3 --path godot --audio-driver Dummy --fixed-fps 60"], [10, 60]),
+    ("mpv", Some("egl"), &[MPV, "--vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context=x11egl"], [20, 120]),
+    ("SuperTuxKart", Some("gl"), &[SUPERTUXKART, "--render-driver=gl --disable-dynamic-lights"], [2, 8]),
 ];
 
 #[derive(Serialize)]
@@ -87,6 +85,7 @@ pub fn measure(bench: &Bench) -> Result<Report> {
             anyhow::Ok([(long.0 - short.0) / (long.1 - short.1), long.0])
         };
         let (ours, theirs) = (sizes(&tool::framelens_recording(&framelens)?, true)?, sizes(&peer, false)?);
+        eprintln!("sizes: {:.0} bytes a frame, and {:.0} with {}", ours[0], theirs[0], peer.name);
         let [bytes_per_frame, long_file_bytes] = [0, 1].map(|figure| [ours[figure], theirs[figure]]);
         rows.push(Row { program, peer: name(peer.name, peer.version.as_deref()), bytes_per_frame, long_file_bytes });
     }

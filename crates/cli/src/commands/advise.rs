@@ -15,7 +15,7 @@ pub struct Arguments {
     /// [default: the capture's first]
     #[arg(long, value_name = "N")]
     frame: Option<u32>,
-    /// How often to time each gain, from 8 to 1000, or 0 for not at all [default: as many as fit in a few seconds]
+    /// How often to time each gain, up to 1000; fewer than 8 count as 8, and 0 as not at all [default: as many as fit in a few seconds]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=1000))]
     rounds: Option<u32>,
     #[command(flatten)]

@@ -13,7 +13,7 @@ pub struct Arguments {
     /// [default: the capture's first]
     #[arg(long, value_name = "N")]
     frame: Option<u32>,
-    /// How often to run the frame each way, from 8 to 1000 [default: as many as fit in a few seconds, at least 16]
+    /// How often to run the frame each way, up to 1000; fewer than 8 count as 8 [default: as many as fit in a few seconds, at least 16]
     #[arg(long, value_name = "N", alias = "repeats")]
     rounds: Option<u32>,
     /// A .png to write the difference between the pictures to

@@ -13,6 +13,7 @@ pub mod doctor;
 pub mod edits;
 pub mod events;
 pub mod experiment;
+pub mod export;
 pub mod fetch;
 pub mod frames;
 pub mod import;

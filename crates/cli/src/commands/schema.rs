@@ -30,6 +30,8 @@ macro_rules! any_of {
 }
 
 const REQUESTS: [&str; 2] = ["view", "edit"];
+/// With `-o`, these add the file's `path` to their answer.
+const WRITERS: [&str; 8] = ["buffer", "diff", "experiment", "mesh", "profile", "rgp", "save", "shader"];
 const SCHEMAS: &[(&str, Describe)] = &[
     ("advise", any_of!(Advice)),
     ("buffer", any_of!(BufferTable)),
@@ -43,6 +45,7 @@ const SCHEMAS: &[(&str, Describe)] = &[
     ("edits", any_of!(EditList)),
     ("events", any_of!(EventList)),
     ("experiment", any_of!(Experiment)),
+    ("export", any_of!(Written)),
     ("fetch", any_of!(Fetched)),
     ("frames", any_of!(FrameTimes)),
     ("import", any_of!(Written)),
@@ -99,6 +102,12 @@ pub fn run(Arguments { name }: Arguments, json: bool) -> Result<()> {
     match &describe(&mut schemas)[..] {
         [only] => schema.extend(only.as_object().cloned().unwrap_or_default()),
         several => schema.extend([("anyOf".into(), json!(several))]),
+    }
+    if WRITERS.contains(&name.as_str()) {
+        schema.insert(
+            "properties".into(),
+            json!({"path": {"type": "string", "description": "The file that `-o` named."}}),
+        );
     }
     schema.insert("$defs".into(), schemas.take_definitions(true).into());
     output::print_json(&schema)

@@ -83,11 +83,19 @@ pub fn file_of(bytes: &[u8]) -> Result<File, Error> {
     Ok(file)
 }
 
+/// Reading ahead must change nothing, not even an error.
 pub fn read(file: &File) -> Result<(Outline, Vec<Entry>), Error> {
-    let (outline, mut entries) = (Outline::read(file)?, Vec::new());
-    let mut reader = Reader::new(file.try_clone()?, &outline)?;
+    let outline = Outline::read(file)?;
+    let reader = || Reader::new(file.try_clone()?, &outline);
+    let (plain, ahead) = (read_all(reader()?), read_all(reader()?.reading_ahead()?));
+    assert!(plain.as_ref().map_err(Error::to_string) == ahead.as_ref().map_err(Error::to_string));
+    Ok((outline, plain?))
+}
+
+fn read_all(mut reader: Reader) -> Result<Vec<Entry>, Error> {
+    let mut entries = Vec::new();
     while let Some(record) = reader.read()? {
         entries.push((record.head, record.body.to_vec()));
     }
-    Ok((outline, entries))
+    Ok(entries)
 }

@@ -3,7 +3,7 @@
 use crate::capture::{any_entries, file_of, frames, noise, read, records, write};
 use crate::seeded;
 use framelens_file::runs::{self, RunWriter};
-use framelens_file::{Fact, Head, Outline, Span};
+use framelens_file::{Fact, Head, Outline, Span, Writer};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -57,4 +57,19 @@ fn a_head_larger_than_a_fragment_round_trips() {
     let spans = vec![Span { offset: u64::MAX, bytes: u64::MAX }; FRAGMENT / 8];
     let entries = [(Head::Readback { memory: 1, spans, checksum: 2 }, noise(0, 9)), (Head::Polled, Vec::new())];
     assert!(read(&file_of(&write(&entries).unwrap().bytes).unwrap()).unwrap().1 == entries);
+}
+
+#[test]
+fn a_keyframe_that_several_threads_compress_round_trips_and_stores_equal_contents_once() {
+    let contents =
+        (0..12).map(|memory| (Head::MemoryWrite { memory }, noise(memory % 6, FRAGMENT + memory as usize % 6)));
+    let ends = [Head::KeyframeBegin { frame: 2 }, Head::KeyframeEnd].map(|head| (head, Vec::new()));
+    let mut keyframe = Vec::from(ends);
+    keyframe.splice(1..1, contents);
+    let file = tempfile::tempfile().unwrap();
+    let mut writer = Writer::create(file.try_clone().unwrap()).unwrap();
+    writer.write_keyframe(keyframe.clone(), 3).unwrap();
+    writer.finish().unwrap();
+    let (outline, found) = read(&file).unwrap();
+    assert!(found == keyframe && outline.file_bytes < 7 * FRAGMENT as u64);
 }

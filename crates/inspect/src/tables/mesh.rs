@@ -28,7 +28,7 @@ pub fn mesh(mesh: &Mesh, instance: u32, rows: Rows, format: MeshFormat, y_is_up:
     let (corners, corner_rows) = primitives(mesh);
     let positions = || {
         positions(mesh).ok_or_else(|| {
-            FailureKind::Unsupported.because(match mesh.stage {
+            FailureKind::BadRequest.because(match mesh.stage {
                 MeshStage::Input => "no input of this draw looks like a position; try the mesh after the vertex stage",
                 _ => "this stage writes no position; try a later one",
             })

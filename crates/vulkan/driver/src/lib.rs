@@ -10,11 +10,13 @@ mod host_buffer;
 pub mod keyframe;
 mod memory;
 pub mod multisample;
+mod page_sums;
 mod transfer;
 
 pub use gpu::{Addresses, Gpu, PhysicalDevice, edit_names, requested_extensions, specialization};
 pub use host_buffer::HostBuffer;
 pub use memory::{Allocation, HostMapping, is_pinned};
+pub use page_sums::PageSums;
 pub use transfer::{Slice, Transfer, full_barrier, transition};
 
 /// A driver's answer, or its error code.

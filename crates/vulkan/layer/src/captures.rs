@@ -7,8 +7,8 @@ use crate::session::Session;
 use framelens_recorder::{Due, Moment, warn};
 use framelens_schema::Malformed;
 use framelens_vulkan_api::{Call, HandleKind, Id, Raw, args, check, vk};
-use framelens_vulkan_driver::Gpu;
 use framelens_vulkan_driver::keyframe::{self, World};
+use framelens_vulkan_driver::{Gpu, PageSums};
 use framelens_vulkan_state::{Markers, Submit};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -30,6 +30,10 @@ impl World for Objects<'_> {
 
     unsafe fn host_bytes(&self, memory: Id) -> Option<&[u8]> {
         self.recorder.mapped.host_bytes(memory)
+    }
+
+    fn page_sums(&self, memory: Id) -> Option<&PageSums> {
+        self.recorder.mapped.page_sums(memory)
     }
 }
 

@@ -75,6 +75,22 @@ fn a_trace_nests_as_the_events_do() {
 }
 
 #[test]
+fn an_export_holds_the_calls_or_the_events_of_a_frame() {
+    let scene = Scene::new();
+    scene.succeed("export", "--frame 2 -o calls.jsonl");
+    let lines = String::from_utf8(scene.shell.read("calls.jsonl")).unwrap();
+    let calls: Value = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect();
+    assert_eq!(calls, scene.succeed("calls", "--frame 2 --json").json()["calls"]);
+
+    scene.succeed("export", "--frame 2 -o trace.JSON");
+    let trace: Value = serde_json::from_slice(&scene.shell.read("trace.JSON")).unwrap();
+    let events = scene.succeed("events", "--frame 2 --json").json()["events"].take();
+    for event in list(&events) {
+        assert!(list(&trace["traceEvents"]).iter().any(|slice| slice["args"]["id"] == event["id"]), "{event}");
+    }
+}
+
+#[test]
 fn each_frame_of_a_stream_has_a_time() {
     let scene = Scene::record("--record-once 1", 1);
     for (options, expected) in [("", &[1.0, 2.0, 3.0][..]), ("--frames 2-3 --flat-shader", &[2.0, 3.0])] {
@@ -95,6 +111,8 @@ fn a_mistaken_request_is_refused_by_name() {
         ("profile", "--frame 2 --select 2:99999", "2:99999"),
         ("profile", "--frame 2 --repeats 0", "repeats"),
         ("profile", "--frame 2 -o profile.txt", "csv"),
+        ("export", "--frame 77 -o calls.jsonl", "77"),
+        ("export", "-o calls.xml", "jsonl"),
         ("experiment", "--frame 77 --flat-shader", "77"),
         ("experiment", "--frame 2 --flat-shader --rounds 4000000000", "rounds"),
     ] {

@@ -161,6 +161,9 @@ fn other_targets(frame: &Inspection) {
         let expected = json!([{}, {"after": value, "fragments": [{"output": value}]}]);
         expect_like(&history(frame, "floats", json!({}), x, 51), expected);
     }
+    let by_aspect =
+        json!({"view": "texel", "at": frame.at("shader depth"), "part": {"aspect": "depth"}, "x": 3, "y": 3});
+    expect_like(&frame.ask(by_aspect)["value"][0], json!(0.25));
     let depth = history(frame, "depth", json!({}), 3, 3);
     for (label, passed, after) in
         [("base", true, 0.5), ("depth", false, 0.5), ("shader depth", true, 0.25), ("prepass", true, 0.125)]

@@ -96,11 +96,7 @@ impl Executor {
             warned: FxHashSet::default(),
             warnings: Vec::new(),
         };
-        files
-            .last()
-            .unrecorded()
-            .for_each(|what| executor.warn(format!("the replay may be wrong, because the capture lacks {what}")));
-        differences.into_iter().flatten().for_each(|warning| executor.warn(warning));
+        files.warnings().chain(differences.into_iter().flatten()).for_each(|warning| executor.warn(warning));
         Ok(executor)
     }
 

@@ -1,18 +1,17 @@
 //! Takes a keyframe, and restores the contents that one holds. The GPU is idle for both.
 
+mod host;
 pub mod images;
 mod restore;
 mod save;
 
 pub use restore::{restore_buffer, restore_event, restore_image, restore_layouts, restore_queries};
 
-use crate::{Gpu, Transfer};
+use crate::{Gpu, PageSums, Transfer};
 use framelens_file::Head;
-use framelens_file::runs::RunWriter;
+use framelens_threads::crew;
 use framelens_vulkan_api::{DEFINITIONS, HandleKind, Id, Raw, VulkanNames, args, vk};
 use framelens_vulkan_state::{Records, Slot, State};
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 /// What the layer and the replayer each know of their objects.
 pub trait World {
@@ -23,6 +22,11 @@ pub trait World {
     /// # Safety
     /// The GPU is idle.
     unsafe fn host_bytes(&self, memory: Id) -> Option<&[u8]>;
+
+    /// Present where the writes after the keyframe are found by these, which must then be of what it holds.
+    fn page_sums(&self, _memory: Id) -> Option<&PageSums> {
+        None
+    }
 
     /// Whether images lie where they were bound, among those bytes.
     fn has_images_in_place(&self) -> bool {
@@ -62,15 +66,8 @@ pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyfr
                 .filter(|&id| state.object(id).is_some_and(|one| one.device == device))
                 .collect::<Vec<_>>()
         };
-        let in_place = if world.has_images_in_place() { own(HandleKind::Image) } else { Vec::new() };
-        let opaque = opaque_ranges(state, world, gpu, &in_place);
-        let mut on_host = BTreeSet::new();
-        for memory in own(HandleKind::DeviceMemory) {
-            if let Some(bytes) = world.host_bytes(memory) {
-                on_host.insert(memory);
-                save_host_memory(memory, bytes, opaque.get(&memory).map_or(&[], Vec::as_slice), &mut records);
-            }
-        }
+        let (buffers, images) = (own(HandleKind::Buffer), own(HandleKind::Image));
+        let on_host = host::find(state, world, gpu, &own(HandleKind::DeviceMemory), &images);
         let flags = |queue: &Id| {
             state
                 .families
@@ -82,20 +79,15 @@ pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyfr
             own(HandleKind::Queue).into_iter().find(|queue| flags(queue).is_some_and(|flags| flags.contains(wanted)))
         };
         // With no queue, the GPU has done nothing yet.
-        let Some(queue) =
-            [vk::QueueFlags::GRAPHICS, vk::QueueFlags::COMPUTE, vk::QueueFlags::TRANSFER].into_iter().find_map(able)
-        else {
-            continue;
-        };
-        let saved = save::contents(
-            state,
-            world,
-            gpu,
-            queue,
-            (&own(HandleKind::Buffer), &on_host),
-            &own(HandleKind::Image),
-            &mut records,
+        let queue =
+            [vk::QueueFlags::GRAPHICS, vk::QueueFlags::COMPUTE, vk::QueueFlags::TRANSFER].into_iter().find_map(able);
+        let (place, whole) = (records.list.len(), on_host.iter().map(host::HostMemory::id).collect());
+        let (memory, saved) = crew::beside(
+            || on_host.iter().flat_map(host::HostMemory::records).collect::<Vec<_>>(),
+            || queue.map(|queue| save::contents(state, world, gpu, queue, (&buffers, &whole), &images, &mut records)),
         );
+        records.list.splice(place..place, memory);
+        let Some((queue, saved)) = queue.zip(saved) else { continue };
         lacks.extend(saved.map_err(|result| format!("the driver returned {}", VulkanNames::of_result(result)))?);
         for (pool, queries) in
             own(HandleKind::QueryPool).into_iter().filter_map(|id| Some((id, state.query_pools.get(&id)?)))
@@ -138,57 +130,4 @@ pub unsafe fn take(state: &State, world: &dyn World, frame: u32) -> Result<Keyfr
     state.rebuild_uses(&mut records);
     records.list.push((Head::KeyframeEnd, Vec::new()));
     Ok(Keyframe { records: records.list, lacks })
-}
-
-/// For each allocation, where it holds images in the driver's own layout, in rising order.
-unsafe fn opaque_ranges(state: &State, world: &dyn World, gpu: &Gpu, images: &[Id]) -> BTreeMap<Id, Vec<Range<usize>>> {
-    let mut ranges: BTreeMap<Id, Vec<Range<usize>>> = BTreeMap::new();
-    for (id, image) in images.iter().filter_map(|id| Some((*id, state.images.get(id)?))) {
-        if let Some(binding) = image.binding.filter(|_| {
-            image.tiling == vk::ImageTiling::OPTIMAL && !image.flags.contains(vk::ImageCreateFlags::DISJOINT)
-        }) {
-            let bytes = gpu.image_needs(Raw::of(world.handle(id))).size;
-            ranges.entry(binding.memory).or_default().push(binding.offset as usize..(binding.offset + bytes) as usize);
-        }
-    }
-    // Where a buffer shares the bytes, they may be the buffer's.
-    for (buffer, binding) in state.buffers.values().filter_map(|buffer| Some((buffer, buffer.binding?))) {
-        let (start, end) = (binding.offset as usize, (binding.offset + buffer.size) as usize);
-        ranges.entry(binding.memory).and_modify(|list| list.retain(|image| image.end <= start || end <= image.start));
-    }
-    ranges.values_mut().for_each(|list| list.sort_unstable_by_key(|range| range.start));
-    ranges
-}
-
-/// A replay's memory starts as zeros, so only the rest is saved.
-fn save_host_memory(memory: Id, bytes: &[u8], skipped: &[Range<usize>], records: &mut Records) {
-    const PIECE: usize = 4 << 20;
-    records.about(memory, true);
-    let (mut start, mut pieces) = (0, Vec::new());
-    for skip in skipped.iter().cloned().chain(std::iter::once(bytes.len()..bytes.len())) {
-        let end = skip.start.min(bytes.len());
-        pieces.extend((start..end).step_by(PIECE).map(|first| first..end.min(first + PIECE)));
-        start = start.max(skip.end);
-    }
-    let bodies = framelens_threads::crew::share(pieces.len(), |piece| runs_between_zeros(bytes, pieces[piece].clone()));
-    records
-        .list
-        .extend(bodies.into_iter().filter(|runs| !runs.is_empty()).map(|runs| (Head::MemoryWrite { memory }, runs)));
-}
-
-fn runs_between_zeros(bytes: &[u8], piece: Range<usize>) -> Vec<u8> {
-    const GRAIN: usize = 16;
-    let (mut runs, mut run_start) = (RunWriter::default(), None);
-    let (grains, rest) = bytes[piece.clone()].as_chunks::<GRAIN>();
-    for (offset, grain) in (piece.start..).step_by(GRAIN).zip(grains) {
-        if u128::from_ne_bytes(*grain) != 0 {
-            run_start.get_or_insert(offset);
-        } else if let Some(first) = run_start.take() {
-            runs.push(first as u64, &bytes[first..offset]);
-        }
-    }
-    if let Some(first) = run_start.or((!rest.is_empty()).then_some(piece.end - rest.len())) {
-        runs.push(first as u64, &bytes[first..piece.end]);
-    }
-    runs.into_bytes()
 }

@@ -10,7 +10,7 @@ use crate::device::Device;
 use crate::ids::Handles;
 use framelens_recorder::{PageWatcher, Ranges, Stream};
 use framelens_vulkan_api::{HandleKind, Id, vk};
-use framelens_vulkan_driver::Allocation;
+use framelens_vulkan_driver::{Allocation, PageSums};
 use framelens_vulkan_state::{Outcome, State, Work};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -170,7 +170,6 @@ impl Mapped {
 
     /// Brings even unmapped memory up to date, as a keyframe needs.
     pub unsafe fn settle_all(&mut self, state: &State, stream: &mut Stream) {
-        self.allocations.values_mut().for_each(|tracked| tracked.catch_up());
         self.allocations
             .values_mut()
             .filter(|tracked| tracked.has_mirror())
@@ -179,6 +178,10 @@ impl Mapped {
 
     pub unsafe fn host_bytes(&self, id: Id) -> Option<&[u8]> {
         self.allocations.get(&id)?.host_bytes()
+    }
+
+    pub fn page_sums(&self, id: Id) -> Option<&PageSums> {
+        self.allocations.get(&id)?.page_sums()
     }
 
     pub fn stop_polling(&mut self) {

@@ -5,7 +5,7 @@ use framelens_file::runs::{RunWriter, read as read_runs};
 use framelens_file::{Fact, Head, Span, checksum_after};
 use framelens_recorder::{DeviceView, Mirror, PageWatcher, Ranges, Stream};
 use framelens_vulkan_api::{Id, vk};
-use framelens_vulkan_driver::{Allocation, HostMapping};
+use framelens_vulkan_driver::{Allocation, HostMapping, PageSums};
 use framelens_vulkan_state::{Buffer, Image, MemoryWrite, State};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -67,8 +67,8 @@ pub struct Tracked {
     mirror: Option<Mirror>,
     allocation: Allocation,
     imported: bool,
-    /// The program has the driver's own mapping, which needs watching only while a capture is recorded.
-    is_direct: bool,
+    /// In the place of a mirror: the program has the driver's own mapping, and nobody looks at it between captures.
+    direct: Option<PageSums>,
     mapped: Range<u64>,
     resources: FxHashMap<Id, (Range<u64>, Writer)>,
     /// Worked out from `resources` when it is needed.
@@ -105,7 +105,7 @@ impl Tracked {
             device: Arc::clone(device),
             mirror,
             imported: imported.is_some(),
-            is_direct: false,
+            direct: None,
             mapped: 0..imported.map_or(0, |_| allocation.bytes),
             allocation,
             resources: Default::default(),
@@ -153,7 +153,7 @@ impl Tracked {
     }
 
     pub fn bind(&mut self, resource: Id, range: Range<u64>, writer: Writer, stream: &mut Stream) {
-        if self.is_direct && writer != Writer::Never {
+        if self.direct.is_some() && writer != Writer::Never {
             stream.fact(&Fact::Unrecorded(format!(
                 "which writes to memory {} were the CPU's, since it became writable by the GPU",
                 self.id
@@ -215,20 +215,17 @@ impl Tracked {
 
     pub unsafe fn map(&mut self, offset: u64, size: u64, watcher: Option<&Arc<PageWatcher>>) -> Option<*mut u8> {
         let mapping = self.allocation.mapping.filter(|mapping| offset <= mapping.bytes)?;
-        if self.mirror.is_none() {
-            self.is_direct = self.can_be_direct(&mapping);
-            let view = device_view(&mapping);
-            self.mirror = if self.is_direct {
-                Mirror::of_program_memory(view.start, view, mapping.bytes)
+        if self.mirror.is_none() && self.direct.is_none() {
+            if self.can_be_direct(&mapping) {
+                self.direct = Some(PageSums::of_zeros(mapping.bytes as usize));
             } else {
-                Mirror::new(view, mapping.bytes, watcher)
+                self.mirror = Some(Mirror::new(device_view(&mapping), mapping.bytes, watcher).ok()?);
             }
-            .ok();
         }
         if !self.imported {
             self.mapped = offset..offset.saturating_add(size).min(mapping.bytes);
         }
-        Some(self.mirror.as_ref()?.program_view().add(offset as usize))
+        Some(self.mirror.as_ref().map_or(mapping.start, Mirror::program_view).add(offset as usize))
     }
 
     /// Between triggers, memory that one buffer fills and that the GPU cannot write needs no copy of ours.
@@ -243,11 +240,8 @@ impl Tracked {
             && self.resources.values().all(is_filled)
     }
 
-    /// Notes what the program wrote while nobody was watching.
-    pub unsafe fn catch_up(&mut self) {
-        if let Some(mirror) = self.mirror.as_mut().filter(|_| self.is_direct) {
-            mirror.push(0..self.allocation.bytes, &Ranges::default(), None);
-        }
+    pub fn page_sums(&self) -> Option<&PageSums> {
+        self.direct.as_ref()
     }
 
     pub fn is_imported(&self) -> bool {
@@ -280,7 +274,12 @@ impl Tracked {
 
     pub unsafe fn push(&mut self, state: &State, stream: &mut Stream) {
         let is_recording = stream.is_recording();
-        if self.is_direct && !is_recording {
+        if let Some((sums, mapping)) = self.direct.as_ref().zip(self.allocation.mapping) {
+            let range = if is_recording { self.mapped.start as usize..self.mapped.end as usize } else { 0..0 };
+            let changes = sums.take_changes(mapping.read(&self.device.gpu), range);
+            for runs in changes.iter().map(RunWriter::bytes).filter(|runs| !runs.is_empty()) {
+                stream.append(&Head::MemoryWrite { memory: self.id }, runs);
+            }
             return;
         }
         let mut shared = self.busy(state);

@@ -127,9 +127,7 @@ impl<'a> Executor<'a> {
         purpose: Purpose,
         mut replies: Box<dyn Replies + 'a>,
     ) -> Result<Self> {
-        for what in capture.files.last().unrecorded() {
-            replies.send(Reply::Warning(format!("the replay may be wrong, because the capture lacks {what}")), &[])?;
-        }
+        capture.files.warnings().try_for_each(|warning| replies.send(Reply::Warning(warning), &[]))?;
         let probe = capture.files.last().devices().next().map(|_| portable::probe()).transpose()?;
         // SAFETY: the instance has just been made.
         let find = |probe| unsafe { Fit::find(capture, last, (probe, device_name.as_deref()), &mut *replies) };

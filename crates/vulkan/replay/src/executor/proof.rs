@@ -86,7 +86,8 @@ impl Executor<'_> {
             let oldest = self.frame.saturating_sub(CHECKSUM_LAG);
             self.proof.pending.retain(|&serial, one| {
                 one.replayed.is_none()
-                    || one.check.frame >= Some(oldest) && picture.serial - serial.min(picture.serial) < 1024
+                    || one.check.frame.is_none_or(|frame| frame >= oldest)
+                        && picture.serial - serial.min(picture.serial) < 1024
             });
         }
         self.state.last_target = None;

@@ -121,7 +121,11 @@ impl Frame {
     }
 
     pub(super) fn choose(&self, place: Place, part: Part) -> Result<Option<Shown>> {
-        let (state, named) = (&self.state, part.resource.map(|id| id.0));
+        let (state, mut named) = (&self.state, part.resource.map(|id| id.0));
+        if named.is_none() && matches!(part.aspect, Some(Aspect::Depth | Aspect::Stencil)) {
+            named =
+                self.uses_of(place.entry)?.iter().find(|usage| usage.role == Role::DepthTarget).map(|usage| usage.id);
+        }
         named.map_or(Ok(()), |id| self.require_resource(place, id))?;
         let view = named.and_then(|id| state.views.get(&id));
         let Target { subresource, format } = match (named, view) {
