@@ -11,6 +11,8 @@ use std::process::Command;
 
 /// How `framelens capture` exits when no trigger came.
 const NOTHING_RECORDED: i32 = 3;
+/// The flight recorder runs this many times longer, so that it takes several keyframes.
+const FLIGHT_LENGTH: u32 = 5;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -138,7 +140,8 @@ fn sample(bench: &Bench, mode: Mode, threads: u32, isolate: bool) -> Result<Time
         Mode::FlightRecorder => framelens(&["--last", "60", "--frame-end", "submit"]),
         Mode::RenderDocIdle | Mode::RenderDocOneFrame => renderdoc(&bench.drawstorm, folder.path(), isolate),
     };
-    command.args(["--threads", &threads.to_string(), "--frames", &bench.frames.to_string()]);
+    let frames = if mode == Mode::FlightRecorder { bench.frames * FLIGHT_LENGTH } else { bench.frames };
+    command.args(["--threads", &threads.to_string(), "--frames", &frames.to_string()]);
     if mode.captures_one_frame() {
         // Never the first, which drawstorm leaves out of its worst frame.
         command.args(["--capture-frame", &(bench.frames / 2 + 1).to_string()]);
@@ -189,7 +192,7 @@ pub fn table(report: &Report) -> String {
     });
     [
         format!(
-            "Triggers on drawstorm, {frames} frames. Rounds: {rounds}. A stall is the worst frame less the median."
+            "Triggers on drawstorm, {frames} frames, and {FLIGHT_LENGTH} times that for the flight recorder. Rounds: {rounds}. A stall is the worst frame less the median."
         ),
         aligned(&["tool", "threads", "frame_us", "added", "worst_frame_us", "stall, us"], rows),
         "framelens divided by RenderDoc.".into(),
