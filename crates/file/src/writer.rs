@@ -18,7 +18,7 @@ const WINDOW_LOG: u32 = 24;
 const THOROUGH_LEVEL: i32 = 9;
 const THOROUGH_WINDOW_LOG: u32 = 27;
 /// In a keyframe, bodies of at least this size are stored as blobs of at most that size.
-const BLOB_BYTES: std::ops::Range<usize> = 4 << 10..4 << 20;
+const BLOB_BYTES: std::ops::Range<usize> = 1 << 10..4 << 20;
 
 pub struct Writer {
     file: File,

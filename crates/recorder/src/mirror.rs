@@ -30,13 +30,15 @@ pub struct DeviceView {
     pub start: *mut u8,
     /// Ordinary loads from it cross the bus one by one.
     pub uncached: bool,
+    /// Its pages come when they are first touched.
+    pub is_lazy: bool,
 }
 
 pub struct Mirror {
     program: *mut u8,
     /// Keeps the program's copy mapped, unless it is the program's own memory.
-    program_map: Option<Arc<MmapRaw>>,
-    reference: Arc<MmapRaw>,
+    _program_map: Option<MmapRaw>,
+    reference: MmapRaw,
     device: DeviceView,
     bytes: u64,
     watcher: Option<Arc<PageWatcher>>,
@@ -68,10 +70,10 @@ fn zeros(bytes: u64) -> io::Result<MmapRaw> {
 }
 
 /// Advice only saves time, so it may fail, as on older kernels. memmap2 has none of these kinds for Android.
-fn advise(map: &MmapRaw, range: Range<u64>, advice: libc::c_int) {
-    let start = map.as_mut_ptr().wrapping_add(range.start as usize);
-    // SAFETY: none of our advice changes what memory holds.
-    unsafe { libc::madvise(start.cast(), (range.end - range.start) as usize, advice) };
+fn advise(base: usize, range: Range<u64>, advice: libc::c_int) {
+    let start = (base + range.start as usize) & !(rustix::param::page_size() - 1);
+    // SAFETY: none of our advice changes what memory holds, even if it has been freed meanwhile.
+    unsafe { libc::madvise(start as _, (range.end - range.start) as usize, advice) };
 }
 
 impl Mirror {
@@ -81,10 +83,10 @@ impl Mirror {
         let map = zeros(bytes)?;
         let start = map.as_mut_ptr();
         // A huge page would count as written whole.
-        advise(&map, 0..bytes, libc::MADV_NOHUGEPAGE);
+        advise(start as usize, 0..bytes, libc::MADV_NOHUGEPAGE);
         let watcher = watcher.filter(|watcher| watcher.watch(start as u64..start as u64 + map.len() as u64).is_some());
         Ok(Mirror {
-            program_map: Some(map.into()),
+            _program_map: Some(map),
             watcher: watcher.cloned(),
             ..Self::of_program_memory(start, device, bytes)?
         })
@@ -93,12 +95,12 @@ impl Mirror {
     /// # Safety
     /// Both `program` and `device` map `bytes` bytes for as long as the mirror lives.
     pub unsafe fn of_program_memory(program: *mut u8, device: DeviceView, bytes: u64) -> io::Result<Self> {
-        let (reference, gpu_pages) = (Arc::new(zeros(bytes)?), Ranges::default());
+        let (reference, gpu_pages) = (zeros(bytes)?, Ranges::default());
         // Otherwise the first change to each page would cost two faults here.
-        advise(&reference, 0..bytes, libc::MADV_HUGEPAGE);
+        advise(reference.as_ptr() as usize, 0..bytes, libc::MADV_HUGEPAGE);
         Ok(Mirror {
             program,
-            program_map: None,
+            _program_map: None,
             reference,
             device,
             bytes,
@@ -163,7 +165,7 @@ impl Mirror {
                 done = written.end - base;
                 // Memory that the program has filled is about to be used. Faulting it in at once is far cheaper.
                 if written.end - written.start >= POPULATED_AT_ONCE {
-                    advise(&self.reference, written.start - base..done, libc::MADV_POPULATE_WRITE);
+                    advise(self.reference.as_ptr() as usize, written.start - base..done, libc::MADV_POPULATE_WRITE);
                 }
                 add(written.start - base..done);
             })
@@ -203,7 +205,7 @@ impl Mirror {
     /// A fault costs more than comparing a page. After dense changes, the next are likely to be in the same place,
     /// or as far on again, as in a ring.
     fn prepare_for_more(&mut self, changed: Range<u64>, end: u64) {
-        let (Some(watcher), Some(program)) = (&self.watcher, &self.program_map) else { return };
+        let Some(watcher) = &self.watcher else { return };
         let (base, bytes) = (self.program as u64, changed.end - changed.start);
         let stays = std::mem::replace(&mut self.last_change, changed.start) == changed.start;
         let next = if stays { changed.start } else { changed.end };
@@ -211,9 +213,10 @@ impl Mirror {
         let fresh = self.populated.max(next)..end.min(next + MAX_AHEAD.min(2 * bytes));
         if !stays && !fresh.is_empty() {
             self.populated = fresh.end;
-            for map in [program, &self.reference] {
-                let (map, fresh) = (Arc::clone(map), fresh.clone());
-                crew::ahead(move || advise(&map, fresh, libc::MADV_POPULATE_WRITE));
+            let device = self.device.is_lazy.then_some(self.device.start);
+            for copy in [self.program, self.reference.as_mut_ptr()].into_iter().chain(device) {
+                let (base, fresh) = (copy as usize, fresh.clone());
+                crew::ahead(move || advise(base, fresh, libc::MADV_POPULATE_WRITE));
             }
         }
     }

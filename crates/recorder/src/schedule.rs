@@ -8,6 +8,10 @@ use std::time::{Duration, Instant};
 /// Keyframes that nobody asked for take at most one part in this many of the program's time.
 const KEYFRAME_SHARE: u32 = 10;
 const SMALL_KEYFRAME: usize = 8 << 20;
+/// A run's first keyframe repeats all that the program has loaded, and so doubles a short file. Past this size it waits
+/// for several intervals.
+const LARGE_START: u64 = 16 << 20;
+const LARGE_START_INTERVALS: u32 = 4;
 const SAVE_PATIENCE: Duration = Duration::from_secs(2);
 /// A guess at the first keyframe's cost.
 const BYTES_A_SECOND: f64 = 2e9;
@@ -149,7 +153,11 @@ impl Schedule {
                             || stream.segment_bytes() > budget_bytes / 4 * 3))
                     .then_some(Due::Rotate)
             }
-            (_, When::Always) => (self.interval > 0 && is_ripe(self.interval)).then_some(Due::Keyframe),
+            (_, When::Always) => {
+                let is_large = self.keyframe_cost.is_none() && stream.segment_bytes() > LARGE_START;
+                let frames = self.interval.saturating_mul(if is_large { LARGE_START_INTERVALS } else { 1 });
+                (frames > 0 && is_ripe(frames)).then_some(Due::Keyframe)
+            }
             _ => None,
         };
         if due == Some(Due::Open)

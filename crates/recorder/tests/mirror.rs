@@ -79,8 +79,9 @@ impl Subject {
     fn run(steps: &[Step], uncached: bool, watcher: Option<&Arc<PageWatcher>>) -> Vec<Range<usize>> {
         let device_map = MmapRaw::from(MmapOptions::new().len(BYTES).map_anon().expect("there is memory"));
         // SAFETY: the subject holds the map for as long as the mirror.
-        let mirror =
-            unsafe { Mirror::new(DeviceView { start: device_map.as_mut_ptr(), uncached }, BYTES as u64, watcher) };
+        let mirror = unsafe {
+            Mirror::new(DeviceView { start: device_map.as_mut_ptr(), uncached, is_lazy: true }, BYTES as u64, watcher)
+        };
         let mut subject = Subject {
             mirror: mirror.expect("there is memory"),
             device_map,
@@ -164,7 +165,7 @@ fn a_ring_that_several_threads_compare_loses_nothing() {
     const RING: usize = 8 << 20;
     for watcher in [None, WATCHER.as_ref()] {
         let (mut device, mut recorded) = (vec![0u8; RING], vec![0u8; RING]);
-        let view = DeviceView { start: device.as_mut_ptr(), uncached: false };
+        let view = DeviceView { start: device.as_mut_ptr(), uncached: false, is_lazy: true };
         // SAFETY: the vector outlives the mirror.
         let mut mirror = unsafe { Mirror::new(view, RING as u64, watcher) }.expect("there is memory");
         for frame in 0..12 {

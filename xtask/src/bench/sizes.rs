@@ -1,7 +1,8 @@
 //! How many bytes a frame of a real program takes, beside GFXReconstruct or apitrace.
 //!
-//! A short run's file is taken from a long one's, which leaves out what the program loads. Each tool counts the frames
-//! of its own files, since some programs run for a time. Sizes hardly vary, so each is one run.
+//! A short run's file is taken from a long one's, which leaves out what the program loads, and our first keyframe,
+//! which repeats that. Later keyframes count. Each tool counts the frames of its own files, since some programs run for a
+//! time. Sizes hardly vary, so each is one run.
 
 use super::query::frames;
 use super::table::{MEGA, aligned, name, number};
@@ -23,8 +24,13 @@ const LAVAPIPE_26: &str = "env LD_LIBRARY_PATH=\"$FRAMELENS_SUBJECTS/mesa26/lib\
 type Subject = (&'static str, Option<&'static str>, &'static [&'static str], [u32; 2]);
 
 const SUBJECTS: [Subject; 8] = [
-    ("vkcube", None, &["vkcube --c $N"], [20, 200]),
-    ("wgpu", None, &["env WGPU_BACKEND_TYPE=Vulkan \"$FRAMELENS_SUBJECTS/venv/bin/python\" boxes.py $N win"], [10, 60]),
+    ("vkcube", None, &["vkcube --c $N"], [250, 1050]),
+    (
+        "wgpu",
+        None,
+        &["env WGPU_BACKEND_TYPE=Vulkan \"$FRAMELENS_SUBJECTS/venv/bin/python\" boxes.py $N win"],
+        [250, 650],
+    ),
     (
         "mpv",
         None,
@@ -32,13 +38,13 @@ const SUBJECTS: [Subject; 8] = [
             MPV,
             "--vo=gpu-next --gpu-api=vulkan \"--vulkan-device=$(env -u VK_INSTANCE_LAYERS vulkaninfo --summary | sed -n 's/.*deviceName *= //p')\"",
         ],
-        [20, 120],
+        [250, 650],
     ),
-    ("SuperTuxKart", None, &[LAVAPIPE_26, SUPERTUXKART, "--render-driver=vulkan"], [2, 8]),
-    ("glmark2 ideas", Some("gl"), &["glmark2 -s 64x64 -b ideas:nframes=$N:duration=1000"], [100, 1000]),
-    ("Godot", Some("gl"), &["env FRAMES=$N godot3 --path godot --audio-driver Dummy --fixed-fps 60"], [10, 60]),
-    ("mpv", Some("egl"), &[MPV, "--vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context=x11egl"], [20, 120]),
-    ("SuperTuxKart", Some("gl"), &[SUPERTUXKART, "--render-driver=gl --disable-dynamic-lights"], [2, 8]),
+    ("SuperTuxKart", None, &[LAVAPIPE_26, SUPERTUXKART, "--render-driver=vulkan"], [20, 32]),
+    ("glmark2 ideas", Some("gl"), &["glmark2 -s 64x64 -b ideas:nframes=$N:duration=1000"], [250, 1050]),
+    ("Godot", Some("gl"), &["env FRAMES=$N godot3 --path godot --audio-driver Dummy --fixed-fps 60"], [250, 650]),
+    ("mpv", Some("egl"), &[MPV, "--vo=gpu --gpu-api=opengl --gpu-sw=yes --gpu-context=x11egl"], [250, 650]),
+    ("SuperTuxKart", Some("gl"), &[SUPERTUXKART, "--render-driver=gl --disable-dynamic-lights"], [42, 62]),
 ];
 
 #[derive(Serialize)]
@@ -82,10 +88,10 @@ pub fn measure(bench: &Bench) -> Result<Report> {
                 anyhow::Ok((bytes, f64::from(count)))
             };
             let (short, long) = (run(lengths[0])?, run(lengths[1])?);
+            eprintln!("sizes: {} and {} frames with {}", short.1, long.1, tool.name);
             anyhow::Ok([(long.0 - short.0) / (long.1 - short.1), long.0])
         };
         let (ours, theirs) = (sizes(&tool::framelens_recording(&framelens)?, true)?, sizes(&peer, false)?);
-        eprintln!("sizes: {:.0} bytes a frame, and {:.0} with {}", ours[0], theirs[0], peer.name);
         let [bytes_per_frame, long_file_bytes] = [0, 1].map(|figure| [ours[figure], theirs[figure]]);
         rows.push(Row { program, peer: name(peer.name, peer.version.as_deref()), bytes_per_frame, long_file_bytes });
     }

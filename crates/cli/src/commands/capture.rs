@@ -103,7 +103,7 @@ enum TrackMemory {
     Compare,
 }
 
-pub const KEYFRAME_INTERVAL: u32 = 100;
+pub const KEYFRAME_INTERVAL: u32 = 200;
 const FRAMES_AROUND_A_SLOW_ONE: u32 = 60;
 
 pub fn seconds(text: &str) -> Result<f64, String> {

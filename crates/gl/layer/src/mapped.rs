@@ -98,7 +98,7 @@ impl Mapped {
         if access & gl::MAP_PERSISTENT_BIT != 0 && !says_every_write {
             let lead = (address % ALIGNMENT).min(range.start);
             let (device, bytes) = (
-                DeviceView { start: (address - lead) as *mut u8, uncached: !is_software },
+                DeviceView { start: (address - lead) as *mut u8, uncached: !is_software, is_lazy: is_software },
                 lead + range.end - range.start,
             );
             let (made, _) = mirror.insert((Mirror::new(device, bytes, self.watcher.as_ref())?, lead));

@@ -3,7 +3,7 @@
 use crate::{Addresses, Answer, Gpu};
 use framelens_schema::Arena;
 use framelens_vulkan_api::{chain, check, vk};
-use rustix::mm::{MapFlags, ProtFlags};
+use rustix::mm::{Advice, MapFlags, ProtFlags};
 use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -52,6 +52,8 @@ pub struct HostMapping {
     pub start: *mut u8,
     pub bytes: u64,
     pub properties: vk::MemoryPropertyFlags,
+    /// It is a software driver's, whose pages are the process's own and come when they are first touched.
+    pub is_lazy: bool,
     memory: vk::DeviceMemory,
 }
 
@@ -121,7 +123,9 @@ impl Allocation {
         let mut start = null_mut();
         let is_mapped = properties.contains(vk::MemoryPropertyFlags::HOST_VISIBLE)
             && check(gpu.vk.map_memory(gpu.device, handle, 0, vk::WHOLE_SIZE, Default::default(), &mut start)).is_ok();
-        let mapping = is_mapped.then_some(HostMapping { start: start.cast(), bytes, properties, memory: handle });
+        let is_lazy = gpu.physical.properties.device_type == vk::PhysicalDeviceType::CPU;
+        let mapping =
+            is_mapped.then_some(HostMapping { start: start.cast(), bytes, properties, is_lazy, memory: handle });
         if let Some(mapping) = mapping.filter(|_| block.is_none()) {
             mapping.clear(gpu);
         }
@@ -169,16 +173,24 @@ impl HostMapping {
     unsafe fn clear(&self, gpu: &Gpu) {
         static ZEROS: [u8; 4096] = [0; _];
         const PIECE: usize = 1 << 20;
-        let (start, bytes, is_cached) = (self.start as usize, self.bytes as usize, self.is_cached());
+        let (start, bytes, is_cached, is_lazy) =
+            (self.start as usize, self.bytes as usize, self.is_cached(), self.is_lazy);
         framelens_threads::crew::share(bytes.div_ceil(PIECE), |place| {
-            let (first, length) = ((start + place * PIECE) as *mut u8, PIECE.min(bytes - place * PIECE));
+            let (first, length, page) =
+                (start + place * PIECE, PIECE.min(bytes - place * PIECE), rustix::param::page_size());
+            let pages = first.next_multiple_of(page)..(first + length) / page * page;
+            let advise = |advice| _ = rustix::mm::madvise(pages.start as _, pages.len(), advice);
             // One call maps the pages far faster than a fault for each. It fails harmlessly on a GPU's own mappings.
-            let _ = rustix::mm::madvise(first.cast(), length, rustix::mm::Advice::LinuxPopulateRead);
-            for page in std::slice::from_raw_parts_mut(first, length).chunks_mut(ZEROS.len()) {
+            advise(Advice::LinuxPopulateRead);
+            for page in std::slice::from_raw_parts_mut(first as *mut u8, length).chunks_mut(ZEROS.len()) {
                 // Looking first leaves untouched pages without memory behind them.
                 if !is_cached || page != &ZEROS[..page.len()] {
                     page.fill(0);
                 }
+            }
+            // Writing to a page that has only been read interrupts every other thread. These all come back as zeros.
+            if is_lazy {
+                advise(Advice::LinuxDontNeed);
             }
         });
         self.flush(gpu, std::iter::once(0..self.bytes));

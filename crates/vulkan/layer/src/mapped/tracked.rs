@@ -92,7 +92,7 @@ fn is_near(mapping: &HostMapping) -> bool {
 }
 
 fn device_view(mapping: &HostMapping) -> DeviceView {
-    DeviceView { start: mapping.start, uncached: !mapping.is_cached() }
+    DeviceView { start: mapping.start, uncached: !mapping.is_cached(), is_lazy: mapping.is_lazy }
 }
 
 impl Tracked {
