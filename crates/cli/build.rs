@@ -30,7 +30,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     ] {
         println!("cargo::rerun-if-changed={input}");
     }
-    let (target, folder) = (env::var("TARGET")?, out.join("layers"));
+    // Cargo never finds a file in its own checkouts changed, so two commits that shared a folder would share a layer.
+    let (target, folder) = (env::var("TARGET")?, out.join(env::var("CARGO_MANIFEST_DIR")?.trim_start_matches('/')));
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--locked", "--release", "--package", "framelens-layer", "--target", &target, "--target-dir"])
         .arg(&folder)

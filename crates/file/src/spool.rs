@@ -3,6 +3,7 @@
 //! It is a ring in a shared file. A record leaves the ring only once it is in the capture, so when the program is
 //! killed, another process can finish the capture from what the ring still holds.
 
+use crate::record::Fragment;
 use crate::{Error, Head, Outline, Writer};
 use memmap2::{MmapOptions, MmapRaw};
 use rustix::fs::{FallocateFlags, FlockOperation};
@@ -12,6 +13,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering::*};
 
 pub const CAPACITY: usize = 16 << 20;
+/// More than any fragment.
+const SLICE: usize = 2 << 20;
 /// A value of [`Status::save`]: the unfinished frame matters too, because the device was lost in it.
 pub const SAVE_WITH_TAIL: u32 = 2;
 const STATUS_BYTES: usize = 4096;
@@ -169,20 +172,29 @@ impl Spool {
         self.drain_until(self.position(), writer, scratch)
     }
 
+    /// Room comes free a slice at a time, so that a program which waits for it never waits for all.
     pub fn drain_until(&self, end: u64, writer: &mut Writer, scratch: &mut Vec<u8>) -> io::Result<()> {
-        let start = self.status().base.load(Acquire) + writer.position();
-        let missing = end.checked_sub(start);
-        let missing = missing.filter(|&bytes| bytes <= CAPACITY as u64);
-        let missing = missing.ok_or_else(|| io::Error::other("the spool does not continue the capture"))?;
-        scratch.clear();
-        for (from, length) in self.pieces(start, missing as usize) {
-            // SAFETY: the piece is inside the ring, in the part that is written and not yet released.
-            scratch.extend_from_slice(unsafe { std::slice::from_raw_parts(from, length) });
+        loop {
+            let start = self.status().base.load(Acquire) + writer.position();
+            let missing = end.checked_sub(start).filter(|&bytes| bytes <= CAPACITY as u64);
+            let missing = missing.ok_or_else(|| io::Error::other("the spool does not continue the capture"))?;
+            self.status().saved.store(start, Release);
+            if missing == 0 {
+                return Ok(());
+            }
+            scratch.clear();
+            for (from, length) in self.pieces(start, SLICE.min(missing as usize)) {
+                // SAFETY: the piece is inside the ring, in the part that is written and not yet released.
+                scratch.extend_from_slice(unsafe { std::slice::from_raw_parts(from, length) });
+            }
+            let mut whole = 0;
+            while let Some(fragment) = Fragment::at_start_of(&scratch[whole..]) {
+                whole += fragment.len();
+            }
+            // With no whole fragment, the writer names the fault.
+            writer.write_fragments(if whole == 0 { scratch } else { &scratch[..whole] })?;
+            writer.flush()?;
         }
-        writer.write_fragments(scratch)?;
-        writer.flush()?;
-        self.status().saved.store(end, Release);
-        Ok(())
     }
 
     /// Finishes the capture of a process that has ended. `exited` says that it ended of its own accord.

@@ -17,6 +17,10 @@ use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
+const PAUSE: Duration = Duration::from_micros(200);
+/// How long the second half of the spool takes to fill, at the least.
+const BRAKING_TIME: Duration = Duration::from_millis(250);
+
 pub struct Stream {
     shared: Arc<Shared>,
     saver: Option<JoinHandle<()>>,
@@ -25,6 +29,8 @@ pub struct Stream {
     facts: Vec<Vec<u8>>,
     reported: HashSet<String>,
     scratch: Vec<u8>,
+    /// Braking that is too short to sleep for yet.
+    owed: Duration,
     started: Instant,
     frames: u32,
     generation: u32,
@@ -52,6 +58,7 @@ impl Stream {
             facts: Vec::new(),
             reported: HashSet::new(),
             scratch: Vec::new(),
+            owed: Duration::ZERO,
             started: Instant::now(),
             frames: 0,
             generation: process_generation(),
@@ -93,11 +100,12 @@ impl Stream {
         fragments(head, body, &mut self.scratch, |fragment| {
             while spool.status().stopped.load(Relaxed) == 0 && !spool.try_push(fragment) && !saver.is_finished() {
                 saver.thread().unpark();
-                std::thread::sleep(Duration::from_micros(200));
+                std::thread::sleep(PAUSE);
             }
         });
-        if spool.waiting_bytes() > CAPACITY / 4 {
+        if spool.waiting_bytes() > CAPACITY / 8 {
             saver.thread().unpark();
+            self.owed = slow_down(spool, self.owed + BRAKING_TIME.mul_f64(body.len() as f64 / (CAPACITY / 2) as f64));
         }
     }
 
@@ -194,6 +202,19 @@ impl Stream {
             let _ = saver.join();
         }
     }
+}
+
+/// While the saver is far behind, as after a keyframe, several frames each wait a little. Otherwise the one that found the
+/// spool full would wait for it all. Gives the time that is still owed.
+fn slow_down(spool: &Spool, owed: Duration) -> Duration {
+    let began = Instant::now();
+    while spool.waiting_bytes() > CAPACITY / 2 && spool.status().stopped.load(Relaxed) == 0 {
+        match owed.saturating_sub(began.elapsed()) {
+            rest if rest < PAUSE => return rest,
+            _ => std::thread::sleep(PAUSE),
+        }
+    }
+    Duration::ZERO
 }
 
 fn open(settings: &Settings) -> io::Result<Arc<Shared>> {
